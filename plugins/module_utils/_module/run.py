@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What every module does around its one call."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from .._bundle.model import Object
+from .._errors import KnopsError
+
+
+@dataclass(frozen=True)
+class Call:
+    params: Object
+    check_mode: bool = False
+    diff: bool = False
+
+
+def outcome(task: Callable[[Call], Object], call: Call) -> Object:
+    """The task's result. A failure has "failed" and "msg"; either may have "warnings"."""
+    try:
+        return task(call)
+    except KnopsError as error:
+        return {"changed": False, "failed": True, "msg": str(error)}
+
+
+def run(module: AnsibleModule, task: Callable[[Call], Object]) -> None:
+    result: dict[str, Any] = outcome(task, Call(module.params, module.check_mode, module._diff))
+    for warning in dict.fromkeys(result.pop("warnings", [])):
+        module.warn(warning)
+    if result.pop("failed", False):
+        module.fail_json(**result)
+    module.exit_json(**result)
