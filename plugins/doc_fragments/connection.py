@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    DOCUMENTATION = r"""
+options:
+  kubeconfig:
+    description:
+      - Path of a kubeconfig file, or its content as a dictionary.
+      - The variables C(K8S_AUTH_*) and E(KUBECONFIG), C(~/.kube/config) and in-cluster credentials count only when the
+        task gives neither O(kubeconfig) nor O(host), so that a stray variable cannot send both sides of a migration
+        to one cluster.
+    type: raw
+  context:
+    description: The kubeconfig's context to use, instead of its current one.
+    type: str
+  host:
+    description: URL of the API server.
+    type: str
+  api_key:
+    description: Bearer token to authenticate with.
+    type: str
+  ca_cert:
+    description: Path of the certificate of the authority that signed the API server's.
+    type: path
+  client_cert:
+    description: Path of a certificate to authenticate with.
+    type: path
+  client_key:
+    description: Path of the key of O(client_cert).
+    type: path
+  validate_certs:
+    description: Whether to check the API server's certificate. It is checked unless the kubeconfig says otherwise.
+    type: bool
+  proxy:
+    description:
+      - URL of an HTTP proxy.
+      - Without it the kubeconfig's C(proxy-url) counts, and then E(HTTPS_PROXY), which loopback addresses bypass.
+    type: str
+  no_proxy:
+    description: Hosts, domains and CIDR ranges to reach without the proxy, between commas. Defaults to E(NO_PROXY).
+    type: str
+  impersonate_user:
+    description: User to act as.
+    type: str
+  impersonate_groups:
+    description: Groups to act as.
+    type: list
+    elements: str
+requirements:
+  - kubernetes >= 35
+  - PyYAML >= 6
+  - jmespath >= 1
+"""

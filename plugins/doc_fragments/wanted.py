@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    DOCUMENTATION = r"""
+options:
+  src:
+    description:
+      - File or folder to read, on the host where the module runs.
+      - The format is recognised. It may be a backup of this collection, a C(kn) export, a C(kubectl) dump, a Velero
+        archive, a Cloud Run export or plain manifests.
+      - Give one of O(src), O(bundle) and O(source).
+    type: path
+  bundle:
+    description: A backup as M(knops.knative.kn_export) returned it.
+    type: dict
+  identity:
+    description: The age private key that opens the backup's sealed Secrets, or the path of a file that holds it.
+    type: str
+  pin_digests:
+    description: Run the image digest that the source ran, wherever its tag points now.
+    type: bool
+    default: true
+  on_operator_owned:
+    description:
+      - What to do with a Service that an operator, such as Camel K or KServe, controlled at the source.
+      - V(skip) leaves it out with a warning, V(detach) takes it without its owner, V(fail) stops before any write.
+    type: str
+    choices: [skip, detach, fail]
+    default: skip
+  source:
+    description:
+      - A cluster to read instead of a file. It is only read, and nothing that it holds is written to disk.
+      - O(all_namespaces), O(revisions) and O(include) count only with this option.
+      - The suboptions mean what the module's options of the same names mean for the target.
+    type: dict
+    suboptions:
+      kubeconfig:
+        description: Path or content of a kubeconfig.
+        type: raw
+      context:
+        description: The context to use.
+        type: str
+      host:
+        description: URL of the API server.
+        type: str
+      api_key:
+        description: Bearer token.
+        type: str
+      ca_cert:
+        description: Certificate of the API server's authority.
+        type: path
+      client_cert:
+        description: Certificate to authenticate with.
+        type: path
+      client_key:
+        description: Key of that certificate.
+        type: path
+      validate_certs:
+        description: Whether to check the API server's certificate.
+        type: bool
+      proxy:
+        description: URL of an HTTP proxy.
+        type: str
+      no_proxy:
+        description: What to reach without the proxy.
+        type: str
+      impersonate_user:
+        description: User to act as.
+        type: str
+      impersonate_groups:
+        description: Groups to act as.
+        type: list
+        elements: str
+"""

@@ -1,0 +1,192 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Take from an object what ties it to one cluster, or to the tools that manage it there."""
+
+from __future__ import annotations
+
+import base64
+import json
+import re
+from typing import Any
+
+from . import images, names
+from .model import Object, Revision, containers, dig, key_of
+
+_KNATIVE_KEYS = {
+    names.SERVICE,
+    names.SERVICE_UID,
+    names.CONFIGURATION,
+    names.CONFIGURATION_UID,
+    names.GENERATION,
+    names.ROUTE,
+    names.ROUTES,
+    names.ROUTING_STATE,
+    names.KNATIVE + "routingStateModified",
+    names.KNATIVE + "lastPinned",
+    names.LAST_APPLIED,
+}
+# With these, the target's own tools would prune the copy or fight over it.
+_BOOKKEEPING = re.compile(
+    r"argocd\.argoproj\.io/(instance|tracking-id|installation-id)$"
+    r"|(kustomize|helm)\.toolkit\.fluxcd\.io/(name|namespace|checksum)$"
+    r"|(kapp\.k14s\.io/(app|association|identity|original.*))$"
+    r"|(applyset\.kubernetes\.io|configmanagement\.gke\.io|configsync\.gke\.io)/"
+    r"|config\.k8s\.io/owning-inventory$"
+    r"|velero\.io/(backup|restore)-name$"
+    r"|(pv|volume|volume\.beta)\.kubernetes\.io/(bind-completed|bound-by-controller|storage-provisioner|selected-node)$"
+    r"|openshift\.io/internal-registry-pull-secret-ref$"
+    r"|kubernetes\.io/metadata\.name$|olm\.operatorgroup\.uid/"
+    r"|[a-z.]+\.knative\.dev/(creator|lastModifier)$"
+)
+_ARGO_INSTANCE = "app.kubernetes.io/instance"
+_SINK_ENV = {"K_SINK", "K_CE_OVERRIDES", "K_CA_CERTS"}
+_SINK_VOLUMES = {"oidc-token", "kne-bundle-volume"}
+
+
+def without_nulls(value: Any) -> Any:
+    """A deep copy. The API server drops null fields too; empty maps and strings mean something and stay."""
+    if isinstance(value, dict):
+        return {key: without_nulls(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list):
+        return [without_nulls(item) for item in value]
+    return value
+
+
+def controller(obj: Object) -> Object | None:
+    return next((ref for ref in obj["metadata"].get("ownerReferences") or [] if ref.get("controller")), None)
+
+
+def written_by_argo(obj: Object) -> bool:
+    return any(entry.get("manager") == "argocd-controller" for entry in obj["metadata"].get("managedFields") or [])
+
+
+def condition(obj: Object | None, kind: str = "Ready") -> Object:
+    return next((c for c in dig(obj, "status", "conditions") or [] if c.get("type") == kind), {})
+
+
+def is_current(obj: Object) -> bool:
+    """Whether the status describes this spec."""
+    return bool(dig(obj, "status", "observedGeneration") == obj["metadata"].get("generation"))
+
+
+def _portable(entries: dict[str, str] | None) -> dict[str, str]:
+    return {
+        key: value
+        for key, value in (entries or {}).items()
+        if value is not None
+        and key not in _KNATIVE_KEYS
+        and not _BOOKKEEPING.match(key)
+        and (not key.startswith(names.OURS) or key in names.PROVENANCE)
+    }
+
+
+def labels(obj: Object) -> dict[str, str]:
+    kept = _portable(obj["metadata"].get("labels"))
+    # Argo CD tracks by this common label unless it tracks by annotation.
+    if written_by_argo(obj) and not dig(obj, "metadata", "annotations", "argocd.argoproj.io/tracking-id"):
+        kept.pop(_ARGO_INSTANCE, None)
+    return kept
+
+
+def annotations(obj: Object) -> dict[str, str]:
+    found = obj["metadata"].get("annotations") or {}
+    kept = _portable(found)
+    for theirs, ours in ((names.CREATOR, names.SOURCE_CREATOR), (names.LAST_MODIFIER, names.SOURCE_LAST_MODIFIER)):
+        if found.get(theirs):
+            kept.setdefault(ours, found[theirs])
+    return kept
+
+
+def manifest(obj: Object) -> Object:
+    """The object as it can be sent to another cluster."""
+    key = key_of(obj)
+    meta = {"name": key.name, "namespace": key.namespace, "labels": labels(obj), "annotations": annotations(obj)}
+    cleaned: Object = without_nulls({field: obj[field] for field in obj if field not in ("metadata", "status")})
+    cleaned["metadata"] = {field: value for field, value in meta.items() if value}
+    spec = cleaned.get("spec") or {}
+    if key.group == "serving.knative.dev" and dig(spec, "template", "metadata") == {}:
+        del spec["template"]["metadata"]
+    elif key.group == "messaging.knative.dev":
+        spec.pop("subscribers", None)  # a Channel's controller derives them from the Subscriptions
+    elif key.kind == "PersistentVolumeClaim":
+        for binding in ("volumeName", "dataSource", "dataSourceRef"):
+            spec.pop(binding, None)
+    elif key.kind == "ServiceAccount":
+        _drop_generated_secrets(cleaned, key.name)
+    elif key.kind == "Secret":
+        _tidy_secret(cleaned, obj["metadata"])
+    return cleaned
+
+
+def _drop_generated_secrets(account: Object, name: str) -> None:
+    generated = re.compile(re.escape(name) + r"-(token|dockercfg)-[a-z0-9]{5}$")
+    for field in ("secrets", "imagePullSecrets"):
+        if kept := [ref for ref in account.pop(field, []) if not generated.match(ref.get("name", ""))]:
+            account[field] = kept
+
+
+def _tidy_secret(secret: Object, meta: Object) -> None:
+    for name, text in secret.pop("stringData", {}).items():
+        secret.setdefault("data", {})[name] = base64.b64encode(text.encode()).decode()
+    if meta.get("uid") and meta.get("resourceVersion"):
+        secret["version"] = f"{meta['uid']}/{meta['resourceVersion']}"
+
+
+def generation_label(obj: Object) -> int | None:
+    label = str(dig(obj, "metadata", "labels", names.GENERATION))
+    return int(label) if re.fullmatch(r"[0-9]{1,18}", label) else None
+
+
+def our_json(obj: Object | None, annotation: str, kind: type) -> Any:
+    """The value of one of our JSON annotations; an empty one where it is missing or was edited."""
+    try:
+        value = json.loads(dig(obj, "metadata", "annotations", annotation))
+    except (TypeError, ValueError):
+        return kind()
+    return value if isinstance(value, kind) else kind()
+
+
+def revision(obj: Object) -> Revision:
+    """A Revision as its author wrote it: what an import changed in a copy is changed back. Generation 0 is unknown."""
+    spec = without_nulls(obj["spec"])
+    ready = condition(obj).get("status")
+    kept = annotations(obj)
+    own_scale = dig(obj, "metadata", "annotations", names.OWN_INITIAL_SCALE)
+    if own_scale is not None:
+        kept.pop(names.INITIAL_SCALE[0], None)
+        kept.update(our_json(obj, names.OWN_INITIAL_SCALE, dict))
+    unpinned = [image if isinstance(image, str) else "" for image in our_json(obj, names.UNPINNED, list)]
+    return Revision(
+        name=obj["metadata"]["name"],
+        generation=generation_label(obj) or 0,
+        spec=images.replaced(spec, unpinned) if unpinned else spec,
+        labels=labels(obj),
+        annotations=kept,
+        digests=_digests(obj, spec),
+        ready=None if ready is None else ready == "True",
+    )
+
+
+def _digests(obj: Object, spec: Object) -> list[str]:
+    status = obj.get("status") or {}
+    entries = [*(status.get("containerStatuses") or []), *(status.get("initContainerStatuses") or [])]
+    resolved = {entry.get("name"): entry.get("imageDigest") or "" for entry in entries}
+    digests = [
+        image if "@" in image else resolved.get(container.get("name"), "")
+        for container, image in zip(containers(spec), images.of(spec), strict=True)
+    ]
+    return digests if any(digests) else []
+
+
+def without_sink(pod: Object) -> Object:
+    """The pod spec without what a SinkBinding injects."""
+    pod = without_nulls(pod)
+    _drop_named(pod, "volumes", _SINK_VOLUMES)
+    for container in containers(pod):
+        _drop_named(container, "env", _SINK_ENV)
+        _drop_named(container, "volumeMounts", _SINK_VOLUMES)
+    return pod
+
+
+def _drop_named(holder: Object, field: str, unwanted: set[str]) -> None:
+    if kept := [entry for entry in holder.pop(field, []) if entry.get("name") not in unwanted]:
+        holder[field] = kept

@@ -1,0 +1,132 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Work out a Configuration's history from its objects, inferring what they leave out."""
+
+from __future__ import annotations
+
+import copy
+import re
+from dataclasses import dataclass, field
+
+from . import clean, names
+from .model import Object, Revision, Workload, dig
+
+
+@dataclass
+class Family:
+    """The raw objects of one name. The head is the Service, or else the Configuration."""
+
+    head: Object
+    configuration: Object | None = None
+    route: Object | None = None
+    revisions: list[Object] = field(default_factory=list)
+
+
+def number_in(name: str, configuration: str) -> int:
+    """The generation in a name that Knative generated for this Configuration, or 0."""
+    digits = re.search(r"-([0-9]{5,9})$", name)
+    return int(digits[1]) if digits and names.generated_name(configuration, int(digits[1])) == name else 0
+
+
+def workload(family: Family, warnings: list[str]) -> Workload:
+    manifest = clean.manifest(family.head)
+    result = Workload(manifest, _numbered(family), 0, "", None)
+    hinted = _repair_traffic(result)
+    # The Configuration's status is first-hand; the Service's is a copy.
+    witness = next((obj for obj in (family.configuration, family.head) if obj and obj.get("status")), None)
+    current = _template_revision(result, family, witness, hinted)
+    if not any(revision is current for revision in result.revisions):
+        result.revisions.append(current)
+    result.revisions.sort(key=lambda revision: revision.generation)
+    result.latest_created = current.name
+    counter = dig(family.configuration, "metadata", "generation") or 0
+    result.generation = max(counter, result.revisions[-1].generation)
+
+    served = dig(witness, "status", "latestReadyRevisionName") or hinted
+    if any(revision.name == served for revision in result.revisions):
+        result.latest_ready = served
+    elif served or current.ready is not False:
+        result.latest_ready = current.name
+    else:
+        result.latest_ready = next((r.name for r in reversed(result.revisions) if r.ready), None)
+    if served and served != result.latest_ready:
+        warnings.append(
+            f"{result.title}: the latest ready Revision was {served}, which is not in the file; "
+            f"{current.name}, made from the template, takes its place."
+        )
+    if current.name_guessed and len(result.revisions) > 1:
+        warnings.append(
+            f"{result.title}: the file does not name the template's Revision; taking it for {current.name}."
+        )
+    return result
+
+
+def _numbered(family: Family) -> list[Revision]:
+    """The Revisions, each with a generation: its label, the number in its name, or else a free one by age."""
+    by_age = sorted(family.revisions, key=lambda obj: (str(obj["metadata"].get("creationTimestamp")), _natural(obj)))
+    revisions = [clean.revision(obj) for obj in by_age]
+    for revision in revisions:
+        revision.generation = revision.generation or number_in(revision.name, family.head["metadata"]["name"])
+    taken, free = {revision.generation for revision in revisions}, 0
+    for revision in revisions:
+        if not revision.generation:
+            free += 1
+            while free in taken:
+                free += 1
+            revision.generation = free
+    return revisions
+
+
+def _natural(obj: Object) -> str:
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), obj["metadata"]["name"])
+
+
+def _repair_traffic(result: Workload) -> str | None:
+    """Undo kn's revisionName beside latestRevision: true, which the webhook refuses. Returns the name that it gave."""
+    hinted = None
+    for target in result.targets:
+        target.pop("url", None)
+        if target.get("latestRevision") is True:
+            hinted = target.pop("revisionName", None) or hinted
+    return hinted
+
+
+def _template_revision(result: Workload, family: Family, witness: Object | None, hinted: str | None) -> Revision:
+    """The template's Revision: one of the file's, or a new one."""
+    by_name = {revision.name: revision for revision in result.revisions}
+    newest = max(result.revisions, key=lambda revision: revision.generation, default=None)
+    configuration = family.configuration
+    settled = configuration is not None and dig(configuration, "status", "observedGeneration") is not None
+    counter = configuration["metadata"].get("generation") if configuration and settled else None
+    stated = dig(witness, "status", "latestCreatedRevisionName") if witness and clean.is_current(witness) else None
+
+    name = dig(result.template, "metadata", "name")
+    if not name and counter and dig(configuration, "spec", "template") == dig(family.head, "spec", "template"):
+        # As Knative does it: whichever Revision carries the counter.
+        name = next((r.name for r in result.revisions if r.generation == counter), None)
+        name = name or (stated if stated not in by_name else None) or names.generated_name(result.name, counter)
+    name = name or (stated if not counter else None)
+    if not name and hinted and (hinted not in by_name or _made_from(by_name[hinted], result.template)):
+        name = hinted
+    if not name and newest and _made_from(newest, result.template):
+        name = newest.name
+    if name in by_name:
+        return by_name[name]
+
+    # A guessed name must never be one that traffic means for an older Revision.
+    routed = [number_in(target.get("revisionName") or "", result.name) for target in result.targets]
+    following = max([newest.generation if newest else 0, *routed]) + 1
+    failed = clean.condition(witness, "Ready" if witness is configuration else "ConfigurationsReady")
+    return Revision(
+        name=name or names.generated_name(result.name, following),
+        generation=number_in(name or "", result.name) or max(following, counter or 0),
+        spec=copy.deepcopy(result.template["spec"]),
+        labels=dict(dig(result.template, "metadata", "labels") or {}),
+        annotations=dict(dig(result.template, "metadata", "annotations") or {}),
+        ready=False if failed.get("status") == "False" else None,
+        name_guessed=not name,
+    )
+
+
+def _made_from(revision: Revision, template: Object) -> bool:
+    scaling = {k: v for k, v in (dig(template, "metadata", "annotations") or {}).items() if "autoscaling" in k}
+    return bool(revision.spec == template["spec"]) and scaling.items() <= revision.annotations.items()

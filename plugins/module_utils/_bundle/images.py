@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Image names, spelled out as Knative spells them in a digest."""
+
+from __future__ import annotations
+
+import copy
+
+from .model import Object, containers
+
+_HUB = "index.docker.io"
+
+
+def normalise(image: str) -> str:
+    """Add what a short name leaves out: "nginx:1" is "index.docker.io/library/nginx:1"."""
+    host, slash, path = image.partition("/")
+    if not slash or not ("." in host or ":" in host or host == "localhost"):
+        host, path = _HUB, image
+    if host in (_HUB, "docker.io"):
+        return f"{_HUB}/{path if '/' in path else 'library/' + path}"
+    return image
+
+
+def identity(image: str) -> str:
+    """One spelling for all names of an image. Beside a digest, a tag means nothing."""
+    name, at, digest = normalise(image).partition("@")
+    folder, _slash, last = name.rpartition("/")
+    last, _colon, tag = last.partition(":")
+    return f"{folder}/{last}@{digest}" if at else f"{folder}/{last}:{tag or 'latest'}"
+
+
+def of(pod: Object) -> list[str]:
+    return [container.get("image") or "" for container in containers(pod)]
+
+
+def replaced(pod: Object, images: list[str]) -> Object:
+    """A copy of the pod spec with these images, in the order of containers(). "" keeps the image."""
+    pod = copy.deepcopy(pod)
+    for container, image in zip(containers(pod), images, strict=False):
+        if image:
+            container["image"] = image
+    return pod

@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Argument specs that modules share. plugins/doc_fragments describes them."""
+
+from __future__ import annotations
+
+from .._bundle.model import Object
+
+INCLUDES = ["configmaps", "serviceaccounts", "secrets", "volumeclaims", "domainmappings", "eventing"]
+
+_WORDS = {"type": "list", "elements": "str"}
+
+CONNECTION: Object = {
+    # Not no_log: Ansible would blank every word of an inline kubeconfig, such as a namespace, in the results.
+    # _module/private.py hides its credentials instead.
+    "kubeconfig": {"type": "raw"},
+    "context": {"type": "str"},
+    "host": {"type": "str"},
+    "api_key": {"type": "str", "no_log": True},
+    "ca_cert": {"type": "path"},
+    "client_cert": {"type": "path"},
+    "client_key": {"type": "path", "no_log": False},
+    "validate_certs": {"type": "bool"},
+    "proxy": {"type": "str"},
+    "no_proxy": {"type": "str"},
+    "impersonate_user": {"type": "str"},
+    "impersonate_groups": _WORDS,
+}
+
+SELECTION: Object = {
+    "namespaces": _WORDS,
+    "names": _WORDS,
+    "exclude": _WORDS,
+    "label_selectors": _WORDS,
+    "query": {"type": "str"},
+}
+
+# What to read from a cluster.
+READING: Object = {
+    "all_namespaces": {"type": "bool", "default": False},
+    "revisions": {"type": "str", "choices": ["routed", "all"], "default": "routed"},
+    "include": {**_WORDS, "choices": [*INCLUDES, "all"], "default": ["configmaps", "serviceaccounts"]},
+}
+
+SOURCE: Object = {
+    "src": {"type": "path"},
+    "bundle": {"type": "dict"},
+}
+
+TRANSFORM: Object = {
+    "namespace_map": {"type": "dict"},
+    "name_map": {"type": "dict"},
+    "image_map": {"type": "dict"},
+    "domain_map": {"type": "dict"},
+    "patches": {"type": "list", "elements": "dict"},
+}
+
+# What kn_import restores and kn_verify expects.
+WANTED: Object = {
+    **SOURCE,
+    **READING,
+    **SELECTION,
+    **TRANSFORM,
+    "source": {"type": "dict", "options": CONNECTION},
+    "identity": {"type": "str", "no_log": True},
+    "pin_digests": {"type": "bool", "default": True},
+    "on_operator_owned": {"type": "str", "choices": ["skip", "detach", "fail"], "default": "skip"},
+}
+
+OUTPUT: Object = {
+    "dest": {"type": "path"},
+    "layout": {"type": "str", "choices": ["file", "tree"], "default": "file"},
+    "format": {"type": "str", "choices": ["bundle", "kn", "replay"], "default": "bundle"},
+}
+
+REPORTING: Object = {
+    "report": {"type": "path"},
+    "progress_file": {"type": "path"},
+}
