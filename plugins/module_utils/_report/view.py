@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What every rendering of a result shares: the order of Services and the words for their parts."""
+
+from __future__ import annotations
+
+import re
+
+from .._bundle.model import Object
+
+BAD = ("failed", "differs")
+_RANK = {"failed": 0, "differs": 0, "skipped": 1, "created": 3, "updated": 3}
+# Terminal escapes, line breaks and the marks that reorder text.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(value: object) -> str:
+    """One line of text that cannot steer a terminal."""
+    return _CONTROL.sub(lambda found: " " if found.group().isspace() else "", "" if value is None else str(value))
+
+
+def is_bad(entry: Object) -> bool:
+    return entry.get("outcome") in BAD
+
+
+def title(entry: Object) -> str:
+    name = "/".join(filter(None, (entry.get("namespace"), entry.get("name"))))
+    kind = entry.get("kind") or "Service"
+    return name if kind == "Service" else f"{kind} {name}"
+
+
+def worst_first(entries: list[Object] | None) -> list[Object]:
+    def rank(entry: Object) -> tuple[int, str]:
+        return min(_RANK.get(entry.get("outcome", ""), 4), 2 if entry.get("warnings") else 4), title(entry)
+
+    return sorted(entries or [], key=rank)
+
+
+def share(target: Object) -> str:
+    tag = f" ({target['tag']})" if target.get("tag") else ""
+    return f"{target.get('percent') or 0}% {target.get('revision')}{tag}"
+
+
+def split(traffic: list[Object] | None) -> str:
+    return ", ".join(map(share, traffic or []))
+
+
+def counts(result: Object) -> str:
+    return ", ".join(f"{number} {word}" for word, number in (result.get("summary") or {}).items())
+
+
+def heading(result: Object, action: str, check_mode: bool) -> str:
+    name = {"import": "Import", "export": "Export", "verify": "Verification"}[action]
+    if check_mode and action != "verify":
+        name += " preview"
+    if result.get("failed"):
+        return f"{name} failed"
+    return f"{name} found differences" if result.get("differences") else name
+
+
+def revision_rows(service: Object) -> list[tuple[str, str, list[str]]]:
+    """Each Revision's name, its name at the source where that was another, and its digests."""
+    former = {new: old for old, new in (service.get("renamed") or {}).items()}
+    digests = service.get("digests") or {}
+    return [
+        (name, former.get(name, ""), [digest for digest in digests.get(name) or [] if digest])
+        for name in service.get("revisions") or []
+    ]
+
+
+def general_warnings(result: Object) -> list[str]:
+    """The run's warnings, less those that a Service's own section shows."""
+    shown = {
+        text
+        for service in result.get("services") or []
+        for warning in service.get("warnings") or []
+        for text in (warning, f"{title(service)}: {warning}")
+    }
+    return [warning for warning in dict.fromkeys(result.get("warnings") or []) if warning not in shown]
