@@ -26,7 +26,7 @@ def assemble(objects: Iterable[Object]) -> Bundle:
         if key.group == uses.SERVING_GROUP and key.kind in parts:
             parts[key.kind][key.namespace, key.name] = {**obj, "apiVersion": SERVING}
         elif key.kind == "Namespace":
-            bundle.namespaces[key.name] = clean.labels(obj)
+            bundle.namespaces[key.name] = clean.labels_of(obj)
         elif key.kind == "Service":
             private.update([(key.namespace, key.name)] if uses.is_private_address(obj) else [])
         elif is_portable(obj, key):
@@ -77,21 +77,21 @@ def configuration_of(revision: Object) -> str | None:
 
 def _families(parts: dict[str, dict[_Name, Object]], bundle: Bundle) -> list[Family]:
     families = {name: Family(obj, obj) for name, obj in parts["Configuration"].items()}
-    for name, service in parts["Service"].items():
-        families[name] = Family(service, parts["Configuration"].get(name), parts["Route"].get(name))
+    for place, service in parts["Service"].items():
+        families[place] = Family(service, parts["Configuration"].get(place), parts["Route"].get(place))
     named_by = {
-        (namespace, name): family
+        (namespace, mentioned): family
         for (namespace, _name), family in families.items()
-        for name in (
+        for mentioned in (
             dig(family.head, "spec", "template", "metadata", "name"),
             *(target.get("revisionName") for target in dig(family.head, "spec", "traffic") or []),
         )
     }
     for (namespace, name), revision in parts["Revision"].items():
         configuration = configuration_of(revision)
-        family = families.get((namespace, configuration)) if configuration else named_by.get((namespace, name))
-        if family:
-            family.revisions.append(revision)
+        home = families.get((namespace, configuration)) if configuration else named_by.get((namespace, name))
+        if home:
+            home.revisions.append(revision)
         else:
             bundle.warnings.append(f"Left out {key_of(revision)}: its Service or Configuration is not there.")
     return list(families.values())

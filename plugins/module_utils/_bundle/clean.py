@@ -79,7 +79,7 @@ def _portable(entries: dict[str, str] | None) -> dict[str, str]:
     }
 
 
-def labels(obj: Object) -> dict[str, str]:
+def labels_of(obj: Object) -> dict[str, str]:
     kept = _portable(obj["metadata"].get("labels"))
     # Argo CD tracks by this common label unless it tracks by annotation.
     if written_by_argo(obj) and not dig(obj, "metadata", "annotations", "argocd.argoproj.io/tracking-id"):
@@ -87,7 +87,7 @@ def labels(obj: Object) -> dict[str, str]:
     return kept
 
 
-def annotations(obj: Object) -> dict[str, str]:
+def annotations_of(obj: Object) -> dict[str, str]:
     found = obj["metadata"].get("annotations") or {}
     kept = _portable(found)
     for theirs, ours in ((names.CREATOR, names.SOURCE_CREATOR), (names.LAST_MODIFIER, names.SOURCE_LAST_MODIFIER)):
@@ -99,7 +99,7 @@ def annotations(obj: Object) -> dict[str, str]:
 def manifest(obj: Object) -> Object:
     """The object as it can be sent to another cluster."""
     key = key_of(obj)
-    meta = {"name": key.name, "namespace": key.namespace, "labels": labels(obj), "annotations": annotations(obj)}
+    meta = {"name": key.name, "namespace": key.namespace, "labels": labels_of(obj), "annotations": annotations_of(obj)}
     cleaned: Object = without_nulls({field: obj[field] for field in obj if field not in ("metadata", "status")})
     cleaned["metadata"] = {field: value for field, value in meta.items() if value}
     spec = cleaned.get("spec") or {}
@@ -149,7 +149,7 @@ def revision(obj: Object) -> Revision:
     """A Revision as its author wrote it: what an import changed in a copy is changed back. Generation 0 is unknown."""
     spec = without_nulls(obj["spec"])
     ready = condition(obj).get("status")
-    kept = annotations(obj)
+    kept = annotations_of(obj)
     own_scale = dig(obj, "metadata", "annotations", names.OWN_INITIAL_SCALE)
     if own_scale is not None:
         kept.pop(names.INITIAL_SCALE[0], None)
@@ -159,7 +159,7 @@ def revision(obj: Object) -> Revision:
         name=obj["metadata"]["name"],
         generation=generation_label(obj) or 0,
         spec=images.replaced(spec, unpinned) if unpinned else spec,
-        labels=labels(obj),
+        labels=labels_of(obj),
         annotations=kept,
         digests=_digests(obj, spec),
         ready=None if ready is None else ready == "True",
@@ -177,9 +177,9 @@ def _digests(obj: Object, spec: Object) -> list[str]:
     return digests if any(digests) else []
 
 
-def without_sink(pod: Object) -> Object:
+def without_sink(injected: Object) -> Object:
     """The pod spec without what a SinkBinding injects."""
-    pod = without_nulls(pod)
+    pod: Object = without_nulls(injected)
     _drop_named(pod, "volumes", _SINK_VOLUMES)
     for container in containers(pod):
         _drop_named(container, "env", _SINK_ENV)
