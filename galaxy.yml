@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+---
+namespace: knops
+name: knative
+version: 1.0.0
+readme: README.md
+authors:
+  - knops.knative maintainers
+description: Migrate, back up and restore Knative Services with their Revisions, traffic splits and image digests
+license:
+  - GPL-3.0-or-later
+tags:
+  - cloud
+  - infrastructure
+  - kubernetes
+  - knative
+  - backup
+  - migration
+dependencies: {}
+# Galaxy demands an address, and the project has no public one yet.
+repository: https://example.com/knops/knative
+build_ignore:
+  - .*
+  - "*.tar.gz"
+  - "*/__pycache__"
+  - build
+  - tests
+  - Makefile
+  - release.mk
+  - pyproject.toml
+  - requirements-dev.txt
+  # What lets a clone run without being installed.
+  - collections
+  - backup.yml
+  - migrate.yml
+  - restore.yml
+  - verify.yml

@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+---
+- name: Migrate Knative Services from one cluster to another
+  ansible.builtin.import_playbook: knops.knative.migrate

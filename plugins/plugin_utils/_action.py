@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The controller's side of the modules that talk to a cluster."""
+
+from __future__ import annotations
+
+import threading
+from contextlib import ExitStack
+from typing import Any
+
+from ansible.plugins.action.normal import ActionModule as NormalAction
+from ansible.utils.display import Display
+
+from ._progress import following
+from ._signals import relaying
+
+
+class ClusterAction(NormalAction):  # type: ignore[misc]
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        task, stopped = self._task, threading.Event()
+        with ExitStack() as stack:
+            # Otherwise the module shares neither our files nor our signals.
+            if self._connection.transport == "local" and not self._connection.become and not task.async_val:
+                stack.enter_context(relaying(stopped))
+                if not task.no_log and not task.args.get("progress_file"):
+                    stack.callback(setattr, task, "args", task.args)
+                    path = stack.enter_context(following(Display().display, stopped))
+                    task.args = {**task.args, "progress_file": path}
+            result: dict[str, Any] = super().run(tmp, task_vars)
+        # The echo of the arguments may hold a kubeconfig, or a bundle with Secrets.
+        result.pop("invocation", None)
+        return result

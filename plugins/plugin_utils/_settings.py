@@ -1,0 +1,113 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Read the role's variables, which may be YAML values or the strings that -e and surveys give.
+
+No error here quotes a value: it may be a credential.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import yaml
+from ansible.errors import AnsibleFilterError
+
+# A comma inside brackets belongs to its item, as in the selector "tier in (web,api)".
+_ITEM = re.compile(r"(?:\([^()\n]*\)|\[[^\[\]\n]*\]|[^,\n])+")
+
+
+def is_unset(value: object) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def as_text(value: Any) -> Any:
+    return value.strip() if isinstance(value, str) else value
+
+
+def as_path(value: Any) -> Any:
+    """Ansible runs a local module in the playbook's folder, which for us is inside the collection."""
+    if not isinstance(value, str):
+        return value
+    path = value.strip()
+    return path if path.startswith(("~", "$")) else os.path.abspath(path)
+
+
+def as_path_or_text(value: Any) -> Any:
+    """For what may be a file's name or something else, such as a key or a URL."""
+    return as_path(value) if isinstance(value, str) and os.path.exists(value.strip()) else as_text(value)
+
+
+def as_kubeconfig(value: Any) -> Any:
+    if not isinstance(value, str) or not ("\n" in value.strip() or value.lstrip().startswith("{")):
+        return as_paths(value)
+    parsed = _document(value)
+    if not isinstance(parsed, Mapping):
+        raise AnsibleFilterError("Cannot read a kubeconfig: give its path, or its content in YAML or JSON.")
+    return parsed
+
+
+def as_paths(value: Any) -> Any:
+    """A list of files in the manner of KUBECONFIG."""
+    if not isinstance(value, str):
+        return value
+    return os.pathsep.join(as_path(path) for path in value.split(os.pathsep) if path)
+
+
+def as_list(value: Any) -> list[Any]:
+    if isinstance(value, list | tuple):
+        return list(value)
+    text = str(value).strip()
+    parsed = _json(text)
+    if isinstance(parsed, list):
+        return parsed
+    return [item.strip() for item in _ITEM.findall(text) if item.strip()]
+
+
+def as_map(value: Any) -> dict[str, Any]:
+    if isinstance(value, Mapping):
+        return dict(value)
+    parsed = _json(str(value))
+    if isinstance(parsed, dict):
+        return parsed
+    pairs = [str(item).partition("=") for item in as_list(value)]
+    if not all(old.strip() and new.strip() for old, _equals, new in pairs):
+        raise AnsibleFilterError("Cannot read a map: write it as old=new,other=another, or as a dictionary.")
+    return {old.strip(): new.strip() for old, _equals, new in pairs}
+
+
+def as_documents(value: Any) -> list[Any]:
+    if not isinstance(value, list | tuple | Mapping):
+        value = _document(str(value))
+    if isinstance(value, Mapping):
+        return [value]
+    if not isinstance(value, list | tuple):
+        raise AnsibleFilterError("Cannot read a list of dictionaries: write it in JSON or YAML.")
+    return list(value)
+
+
+def _document(text: str) -> Any:
+    try:
+        # A copy as a plain str: Ansible would quote the source of its own kind of string in an error.
+        return _json(text) or yaml.safe_load("".join(text))
+    except yaml.YAMLError:
+        return None
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return None
+
+
+READERS: dict[str, Callable[[Any], Any]] = {
+    "text": as_text,
+    "path": as_path,
+    "path_or_text": as_path_or_text,
+    "list": as_list,
+    "map": as_map,
+    "documents": as_documents,
+}

@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+---
+- name: Compare the Services
+  knops.knative.kn_verify:
+    src: "{{ _migrate_path if _migrate_from_file else omit }}"
+    source: "{{ omit if _migrate_from_file else _migrate_source }}"
+    namespaces: "{{ migrate_namespaces | knops.knative.option(omit, 'list') }}"
+    names: "{{ migrate_names | knops.knative.option(omit, 'list') }}"
+    exclude: "{{ migrate_exclude | knops.knative.option(omit, 'list') }}"
+    label_selectors: "{{ migrate_label_selectors | knops.knative.option(omit, 'list') }}"
+    query: "{{ migrate_query | knops.knative.option(omit) }}"
+    all_namespaces: "{{ migrate_all_namespaces | knops.knative.option(omit) }}"
+    revisions: "{{ migrate_revisions | knops.knative.option(omit) }}"
+    include: "{{ migrate_include | knops.knative.option(omit, 'list') }}"
+    identity: "{{ migrate_identity | knops.knative.option(omit, 'path_or_text') }}"
+    namespace_map: "{{ migrate_namespace_map | knops.knative.option(omit, 'map') }}"
+    name_map: "{{ migrate_name_map | knops.knative.option(omit, 'map') }}"
+    image_map: "{{ migrate_image_map | knops.knative.option(omit, 'map') }}"
+    domain_map: "{{ migrate_domain_map | knops.knative.option(omit, 'map') }}"
+    patches: "{{ migrate_patches | knops.knative.option(omit, 'documents') }}"
+    pin_digests: "{{ migrate_pin_digests | knops.knative.option(omit) }}"
+    on_operator_owned: "{{ migrate_on_operator_owned | knops.knative.option(omit) }}"
+    strict: "{{ migrate_strict | knops.knative.option(omit) }}"
+    report: "{{ migrate_report | knops.knative.option(omit, 'path') }}"
+  module_defaults:
+    group/knops.knative.knative: "{{ _migrate_target }}"
+  environment: "{{ [_migrate_target, {} if _migrate_from_file else _migrate_source] | knops.knative.environment }}"
+  register: migrate_result

@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+---
+- name: Check the variables
+  ansible.builtin.import_tasks: spelling.yml
+
+- name: Migrate
+  block:
+    - name: Import from the source cluster
+      ansible.builtin.import_tasks: import.yml
+      vars:
+        _migrate_from_file: false
+  always:
+    - name: Close
+      ansible.builtin.import_tasks: close.yml

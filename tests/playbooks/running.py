@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Run the real ansible-playbook, with none of the developer's own settings."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(sys.executable).parent
+
+
+def environment(folder, **more):
+    """Everything that Ansible writes for itself goes into the folder, where a test can search it."""
+    (folder / "tmp").mkdir(parents=True, exist_ok=True)
+    (folder / "tmp/ansible.cfg").touch()
+    own = {
+        "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
+        "LC_ALL": "C.UTF-8",
+        "TMPDIR": folder / "tmp",
+        "KUBECONFIG": folder / "no-kubeconfig",
+        "ANSIBLE_CONFIG": folder / "tmp/ansible.cfg",
+        "ANSIBLE_HOME": folder / "ansible-home",
+        "ANSIBLE_REMOTE_TMP": folder / "tmp",
+        "ANSIBLE_NOCOLOR": 1,
+        "ANSIBLE_LOCALHOST_WARNING": 0,
+        "ANSIBLE_INVENTORY_UNPARSED_WARNING": 0,
+        "GIT_CONFIG_GLOBAL": os.devnull,
+    }
+    foreign = ("ANSIBLE_", "K8S_AUTH_", "KUBERNETES_", "GIT_", "PYTHONPATH")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
+    return kept | {name: str(value) for name, value in (own | more).items()}
+
+
+def run(folder, *command, env=None, fails=False):
+    """The output of a command that ends as expected."""
+    done = subprocess.run(
+        [str(word) for word in command],
+        cwd=folder,
+        env=environment(folder, **env or {}),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=900,
+    )
+    assert bool(done.returncode) == fails, done.stdout
+    return done.stdout
+
+
+def play(folder, playbook, *flags, env=None, fails=False, **variables):
+    """Run a playbook of the clone, or any other, with the variables under the role's prefix."""
+    path = ROOT / playbook if str(playbook).endswith(".yml") else playbook
+    extra = json.dumps({f"migrate_{name}": value for name, value in variables.items()}, default=str)
+    return run(folder, "ansible-playbook", path, "-e", extra, *flags, env=env, fails=fails)
+
+
+def changed(output):
+    """How many tasks of the last play changed something."""
+    return int(re.findall(r"ok=\d+ +changed=(\d+)", output)[-1])
