@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+from ansible_collections.knops.knative.plugins.module_utils._report.table import table
+
+from tests.report.results import fleet, result, service
+
+
+def test_a_row_for_each_service_then_reasons_and_counts():
+    failed = {"namespace": "shop", "name": "pay", "outcome": "failed", "message": "No such image."}
+    assert table(result(service("cart", url="http://c"), failed)) == [
+        "SERVICE    OUTCOME  REVISIONS  TRAFFIC                                  URL",
+        "shop/pay   failed   -          -                                        -",
+        "shop/cart  created  2          80% cart-00001 (stable), 20% cart-00002  http://c",
+        "shop/pay: No such image.",
+        "1 created, 0 updated, 0 unchanged, 0 skipped, 1 failed",
+    ]
+
+
+def test_a_fleet_stays_short_and_says_what_it_leaves_out():
+    lines = table(fleet(500))
+    assert lines[1].startswith("shop/zebra")
+    assert lines[51].startswith("... and 450 more")
+    assert len(lines) == 54
+
+
+def test_differences_are_named():
+    difference = {"namespace": "shop", "name": "cart", "field": "traffic", "expected": "a", "found": "b"}
+    assert "shop/cart: traffic is b, expected a" in table({"differences": [difference]})
+
+
+def test_a_message_cannot_steer_the_terminal():
+    assert "shop/cart: [2Jone two" in table(result(service("cart", "failed", message="\x1b[2Jone\ntwo")))
