@@ -51,8 +51,7 @@ def assemble(objects: Iterable[Object]) -> Bundle:
             )
         else:
             bundle.objects.append(clean.manifest(route))
-    bundle.workloads.sort(key=lambda workload: (workload.namespace, workload.name))
-    bundle.objects.sort(key=key_of)
+    bundle.sort()
     return bundle
 
 

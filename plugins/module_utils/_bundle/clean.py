@@ -125,10 +125,21 @@ def _drop_generated_secrets(account: Object, name: str) -> None:
 
 
 def _tidy_secret(secret: Object, meta: Object) -> None:
-    for name, text in secret.pop("stringData", {}).items():
-        secret.setdefault("data", {})[name] = base64.b64encode(text.encode()).decode()
+    with_string_data_encoded(secret)
     if meta.get("uid") and meta.get("resourceVersion"):
         secret["version"] = f"{meta['uid']}/{meta['resourceVersion']}"
+
+
+def with_string_data_encoded(obj: Object) -> Object:
+    """Move a Secret's stringData into its data, in place, as the API server does."""
+    for name, text in obj.pop("stringData", {}).items() if obj["kind"] == "Secret" else ():
+        obj.setdefault("data", {})[name] = base64.b64encode(text.encode()).decode()
+    return obj
+
+
+def unversioned(obj: Object) -> Object:
+    """Without the version of a Secret, which is ours and no part of its content."""
+    return {field: obj[field] for field in obj if field != "version"} if obj["kind"] == "Secret" else obj
 
 
 def generation_label(obj: Object) -> int | None:
@@ -170,10 +181,14 @@ def _digests(obj: Object, spec: Object) -> list[str]:
     status = obj.get("status") or {}
     entries = [*(status.get("containerStatuses") or []), *(status.get("initContainerStatuses") or [])]
     resolved = {entry.get("name"): entry.get("imageDigest") or "" for entry in entries}
+    # Old releases and Cloud Run give one digest, that of the only container.
+    if not entries and len(containers(spec)) == 1:
+        resolved = {containers(spec)[0].get("name"): status.get("imageDigest") or ""}
     digests = [
         image if "@" in image else resolved.get(container.get("name"), "")
         for container, image in zip(containers(spec), images.of(spec), strict=True)
     ]
+    digests = [digest if images.PINNED.fullmatch(digest) else "" for digest in digests]
     return digests if any(digests) else []
 
 

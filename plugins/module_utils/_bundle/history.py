@@ -3,12 +3,11 @@
 
 from __future__ import annotations
 
-import copy
 import re
 from dataclasses import dataclass, field
 
 from . import clean, names
-from .model import Object, Revision, Workload, dig
+from .model import Object, Revision, Workload, copied, dig
 
 
 @dataclass
@@ -36,7 +35,7 @@ def workload(family: Family, warnings: list[str]) -> Workload:
     current = _template_revision(result, family, witness, hinted)
     if not any(revision is current for revision in result.revisions):
         result.revisions.append(current)
-    result.revisions.sort(key=lambda revision: revision.generation)
+    _put_in_order(result.revisions, current)
     result.latest_created = current.name
     counter = dig(family.configuration, "metadata", "generation") or 0
     result.generation = max(counter, result.revisions[-1].generation)
@@ -74,6 +73,14 @@ def _numbered(family: Family) -> list[Revision]:
                 free += 1
             revision.generation = free
     return revisions
+
+
+def _put_in_order(revisions: list[Revision], current: Revision) -> None:
+    """Sort by generation, and part equal ones, which kn's import and other backfills leave behind."""
+    revisions.sort(key=lambda revision: (revision.generation, revision is current))
+    last = 0
+    for revision in revisions:
+        last = revision.generation = max(revision.generation, last + 1)
 
 
 def _natural(obj: Object) -> str:
@@ -119,7 +126,7 @@ def _template_revision(result: Workload, family: Family, witness: Object | None,
     return Revision(
         name=name or names.generated_name(result.name, following),
         generation=number_in(name or "", result.name) or max(following, counter or 0),
-        spec=copy.deepcopy(result.template["spec"]),
+        spec=copied(result.template["spec"]),
         labels=dict(dig(result.template, "metadata", "labels") or {}),
         annotations=dict(dig(result.template, "metadata", "annotations") or {}),
         ready=False if failed.get("status") == "False" else None,

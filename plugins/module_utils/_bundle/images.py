@@ -3,11 +3,12 @@
 
 from __future__ import annotations
 
-import copy
+import re
 
-from .model import Object, containers
+from .model import Object, containers, copied
 
 _HUB = "index.docker.io"
+PINNED = re.compile(r"[^@\s]+@[^@\s]+")
 
 
 def normalise(image: str) -> str:
@@ -34,8 +35,8 @@ def of(pod: Object) -> list[str]:
 
 def replaced(pod: Object, images: list[str]) -> Object:
     """A copy of the pod spec with these images, in the order of containers(). "" keeps the image."""
-    pod = copy.deepcopy(pod)
-    for container, image in zip(containers(pod), images, strict=False):
+    result: Object = copied(pod)
+    for container, image in zip(containers(result), images, strict=False):
         if image:
             container["image"] = image
-    return pod
+    return result

@@ -37,6 +37,13 @@ def dig(value: Any, *path: str) -> Any:
     return value
 
 
+def copied(value: Any) -> Any:
+    """A deep copy of JSON-like data, several times as fast as copy.deepcopy."""
+    if isinstance(value, dict):
+        return {key: copied(item) for key, item in value.items()}
+    return [copied(item) for item in value] if isinstance(value, list) else value
+
+
 def containers(pod: Object) -> list[Object]:
     return [*(pod.get("containers") or []), *(pod.get("initContainers") or [])]
 
@@ -137,8 +144,8 @@ def resolve(targets: list[Object], latest: str) -> list[Object]:
 class Bundle:
     """Workloads, and the cleaned objects around them: ConfigMaps, Secrets, Routes without a Service, Triggers...
 
-    A Secret has "data" while it is plain, and "sealedData" in its place once sealed. One that was read from a
-    cluster has "version", the source's UID and resource version, by which an unchanged Secret keeps its ciphertext.
+    A Secret has "data" while it is plain, and "sealedData" and "sealedFor" in its place once sealed. One that was read
+    from a cluster has "version", the source's UID and resource version, by which it keeps its ciphertext.
     """
 
     workloads: list[Workload] = field(default_factory=list)
@@ -148,3 +155,7 @@ class Bundle:
     unknown: Object = field(default_factory=dict)
     # For the user of this run; never written to a file.
     warnings: list[str] = field(default_factory=list, compare=False)
+
+    def sort(self) -> None:
+        self.workloads.sort(key=lambda workload: (workload.namespace, workload.name))
+        self.objects.sort(key=key_of)

@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""From the bytes of one file to its documents, whatever the encoding."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from typing import Any
+
+from .._errors import KnopsError
+from . import json_reader, limits, yaml_reader
+
+# The first line of every YAML file that we write.
+HEADER = "# Written by knops.knative, format: {}"
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
+_OTHERS = (
+    (
+        rb"\s*\$ANSIBLE_VAULT;",
+        "is encrypted with Ansible Vault: decrypt a copy with 'ansible-vault decrypt --output COPY FILE' and use that",
+    ),
+    (
+        rb"age-encryption\.org/|-----BEGIN AGE ENCRYPTED",
+        "is encrypted with age as a whole: decrypt a copy with 'age --decrypt' and use that",
+    ),
+    (rb"version https://git-lfs", "is a Git LFS pointer: fetch the file with 'git lfs pull'"),
+    (rb"PK\x03\x04|BZh\d|\xfd7zXZ|\x28\xb5\x2f\xfd", "is packed with something other than gzip: unpack it first"),
+)
+
+
+def written_as(data: bytes) -> str | None:
+    """The format that our header names, where the UTF-8 text starts with one."""
+    header = re.match(HEADER.format(r"(\w+)").encode(), data)
+    return header[1].decode() if header else None
+
+
+def documents(data: bytes, origin: str) -> list[tuple[int, Any]]:
+    """Each document of UTF-8 text that is not empty, with its first line."""
+    for start, problem in _OTHERS:
+        if re.match(start, data):
+            raise KnopsError(f"{origin} {problem}.")
+    if b"\0" in data:
+        raise KnopsError(f"{origin} is binary or damaged: give a YAML or JSON file, or a Velero archive.")
+    if max(data.count(b"\n"), data.count(b",")) > limits.ENTRIES:
+        raise KnopsError(f"{origin} has more than {limits.ENTRIES:,} lines or values: split it by namespace.")
+    if not _JSON.match(data):
+        return list(yaml_reader.documents(data, origin))
+    try:
+        return list(json_reader.documents(data, origin))
+    except json_reader.NotJson as not_json:
+        try:
+            return list(yaml_reader.documents(data, origin))
+        except KnopsError:
+            raise not_json from None
+
+
+def as_utf8(data: bytes, origin: str) -> bytes:
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    # Without a mark, UTF-16 shows by the zero half of its first characters.
+    if not encoding and re.match(rb"(?:[\t-~]\0){4}|(?:\0[\t-~]){4}", data):
+        encoding = "utf-16-le" if data[0] else "utf-16-be"
+    if encoding:
+        try:
+            data = data.decode(encoding).encode()
+        except UnicodeError:
+            raise KnopsError(
+                f"{origin} starts as {encoding.upper()} but is cut short or damaged: get a whole copy."
+            ) from None
+    # Files that were joined with cat have a mark at the start of each.
+    return data.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
