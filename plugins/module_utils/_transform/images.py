@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""image_map: the same images from another registry."""
+
+from __future__ import annotations
+
+import re
+
+from .._bundle import images
+from .._bundle.model import Bundle, Object, containers, dig
+from .._errors import KnopsError
+from .maps import Map
+
+_PREFIX = r"[A-Za-z0-9][\w.-]*(?::[0-9]+)?(?:/[a-z0-9][\w.-]*)*"
+_HUB = "index.docker.io"
+# kn puts this image back at the next update.
+_USER_IMAGE = "client.knative.dev/user-image"
+
+
+class ImageMap(Map):
+    def __init__(self, params: Object) -> None:
+        meaning = "a registry or a repository, such as old.example/team, with no scheme and no tag"
+        super().__init__(params, "image_map", _PREFIX, _PREFIX, meaning, lambda text: text.rstrip("/"))
+        self._keys: dict[str, str] = {}
+        for key, new in self.entries.items():
+            for spelling in _spellings(key):
+                if self.entries[self._keys.setdefault(spelling, key)] != new:
+                    raise KnopsError(f"image_map: {self._keys[spelling]} and {key} are the same: remove one.")
+
+    def image(self, image: str) -> str:
+        full = images.normalise(image) if image else ""
+        parts = re.fullmatch(r"([^@]*/[^/:@]*)(.*)", full, re.DOTALL)
+        prefix = parts[1] if parts else ""
+        while prefix:
+            if prefix in self._keys:
+                return f"{self.first(self._keys[prefix])}{full[len(prefix) :]}"
+            prefix = prefix.rpartition("/")[0]
+        return image
+
+    def apply(self, bundle: Bundle) -> None:
+        for workload in bundle.workloads:
+            self._pod(workload.template["spec"], dig(workload.template, "metadata", "annotations") or {})
+            for revision in workload.revisions:
+                self._pod(revision.spec, revision.annotations)
+                revision.digests = [self._digest(digest) for digest in revision.digests]
+        for obj in bundle.objects:
+            if obj["kind"] == "ContainerSource":
+                self._pod(dig(obj, "spec", "template", "spec") or {}, {})
+
+    def _digest(self, digest: str) -> str:
+        moved = self.image(digest)
+        return digest if moved == digest else images.normalise(moved)
+
+    def _pod(self, pod: Object, annotations: dict[str, str]) -> None:
+        for container in containers(pod):
+            if container.get("image"):
+                container["image"] = self.image(container["image"])
+        if annotations.get(_USER_IMAGE):
+            annotations[_USER_IMAGE] = self.image(annotations[_USER_IMAGE])
+
+
+def _spellings(prefix: str) -> set[str]:
+    """A prefix in full. On Docker Hub one word may be an official image or an organisation."""
+    host, _slash, path = prefix.partition("/")
+    if host not in ("docker.io", _HUB):
+        if "." in host or ":" in host or host == "localhost":
+            return {prefix}
+        path = prefix
+    return {f"{_HUB}/{path}", images.normalise(f"{_HUB}/{path}")} if path else {_HUB}

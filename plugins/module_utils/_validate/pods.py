@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Rules for the pod spec of a template or a Revision."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .._bundle import uses
+from .._bundle.model import Object
+from .._formats.shapes import NAME
+from .finding import ERROR, WARNING, Fault
+
+_RESERVED_ENV = {"K_SERVICE", "K_CONFIGURATION", "K_REVISION"}
+_QUEUE_PROXY_PORTS = {8012, 8013, 8022, 9090, 9091}
+# Not refused by every release: profiling, and the queue-proxy's TLS port.
+_SOMETIMES_RESERVED_PORTS = {8008, 8112}
+
+
+def faults(pod: Object) -> Iterator[Fault]:
+    serving = pod["containers"]
+    with_ports = [index for index, container in enumerate(serving) if container.get("ports")]
+    if len(serving) > 1 and len(with_ports) != 1:
+        yield Fault(ERROR, "containers", f"{len(with_ports)} containers have a port; give one to exactly one of them.")
+    for group in ("containers", "initContainers"):
+        for index, container in enumerate(pod.get(group) or []):
+            field = f"{group}[{index}]"
+            serves = group == "containers" and (len(serving) == 1 or index in with_ports)
+            if not container.get("image", "").strip():
+                yield Fault(ERROR, f"{field}.image", "The image is missing; give one.")
+            if serves:
+                yield from _ports(container.get("ports") or [], f"{field}.ports")
+            yield from _env(container.get("env") or [], f"{field}.env", serves)
+    for index, volume in enumerate(pod.get("volumes") or []):
+        if volume.keys() <= {"name"}:
+            yield Fault(ERROR, f"volumes[{index}]", "The volume has no source; give one, such as emptyDir: {}.")
+    for use in uses.references(pod, ""):
+        if not NAME.pattern.fullmatch(use.key.name):
+            field = "serviceAccountName" if use.key.kind == "ServiceAccount" else ""
+            yield Fault(ERROR, field, f"The {use.key.kind} {use.key.name!r} does not have {NAME.meaning}; correct it.")
+
+
+def _ports(ports: list[Object], field: str) -> Iterator[Fault]:
+    if len(ports) > 1:
+        yield Fault(ERROR, field, f"There are {len(ports)} ports; keep the one that serves requests.")
+    for index, port in enumerate(ports):
+        at, number = f"{field}[{index}]", port.get("containerPort", 0)
+        if port.get("name", "") not in ("", "http1", "h2c"):
+            yield Fault(ERROR, f"{at}.name", f"{port['name']!r} is no protocol; use http1, h2c or no name.")
+        if port.get("protocol", "") not in ("", "TCP"):
+            yield Fault(ERROR, f"{at}.protocol", f"{port['protocol']!r} is not served; use TCP.")
+        for host_field in ("hostPort", "hostIP"):
+            if port.get(host_field):
+                yield Fault(ERROR, f"{at}.{host_field}", "Knative does not allow it; remove it.")
+        if not 0 <= number <= 65535:
+            yield Fault(ERROR, f"{at}.containerPort", f"{number} is out of range; give 1 to 65535.")
+        elif number in _QUEUE_PROXY_PORTS | _SOMETIMES_RESERVED_PORTS:
+            severity = ERROR if number in _QUEUE_PROXY_PORTS else WARNING
+            yield Fault(severity, f"{at}.containerPort", f"{number} is a port of the queue-proxy; use another.")
+
+
+def _env(variables: list[Object], field: str, serves: bool) -> Iterator[Fault]:
+    for index, variable in enumerate(variables):
+        name = variable["name"]
+        if name in _RESERVED_ENV or (serves and name == "PORT"):
+            way = "set containerPort instead" if name == "PORT" else "remove it"
+            yield Fault(ERROR, f"{field}[{index}].name", f"Knative sets {name} itself; {way}.")

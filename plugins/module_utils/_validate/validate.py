@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What kn_validate does."""
+
+from __future__ import annotations
+
+from .._bundle.model import Object
+from .._bundle.selection import Selection, select
+from .._formats import native, sealing
+from .._formats.read import read_bundle
+from .._transform.apply import transform
+from .finding import ERROR
+from .rules import findings
+
+_SHOWN = 10
+
+
+def validate(params: Object) -> Object:
+    selection = Selection.from_params(params)
+    given = params["bundle"]
+    bundle = select(
+        read_bundle(params["src"] or "") if given is None else native.from_document(given, "bundle"), selection
+    )
+    if params["identity"]:
+        bundle = sealing.unseal(bundle, params["identity"])
+    bundle = transform(bundle, params, "")
+    found = findings(bundle, revisions_may_exist_at_target=False)
+    errors = [finding for finding in found if finding.severity == ERROR]
+    doubts = [finding for finding in found if finding.severity != ERROR]
+    result = {
+        "changed": False,
+        "valid": not errors,
+        "findings": [finding.as_dict() for finding in (*errors, *doubts)],
+        "summary": {"services": len(bundle.workloads), "errors": len(errors), "warnings": len(doubts)},
+        "warnings": [*bundle.warnings, *map(str, doubts)],
+    }
+    if errors and params["strict"]:
+        more = [f"{len(errors) - _SHOWN} more are in findings."] if len(errors) > _SHOWN else []
+        result.update(failed=True, msg="\n".join([*map(str, errors[:_SHOWN]), *more]))
+    return result
