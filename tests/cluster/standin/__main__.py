@@ -1,0 +1,29 @@
+"""python -m tests.cluster.standin FOLDER PORT: serve the cluster whose files are in the folder."""
+
+import asyncio
+import contextlib
+import logging
+import sys
+from pathlib import Path
+
+from tests.cluster.standin import webhook
+from tests.cluster.standin.cache import Cache
+from tests.cluster.standin.configuration import ConfigurationController
+from tests.cluster.standin.labeler import Labeler
+from tests.cluster.standin.revision import RevisionController
+from tests.cluster.standin.route import RouteController
+from tests.cluster.standin.service import ServiceController
+
+
+async def main(home, port):
+    async with Cache(home) as cache:
+        for controller in (ServiceController, ConfigurationController, RevisionController, RouteController, Labeler):
+            controller(cache)
+        watches = await cache.start()
+        await webhook.serve(cache, home, port)
+        await watches
+
+
+logging.basicConfig(format="%(asctime)s %(message)s", level=logging.INFO)
+with contextlib.suppress(KeyboardInterrupt):
+    asyncio.run(main(Path(sys.argv[1]), int(sys.argv[2])))
