@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
+# ruff: noqa: E402
 """One side's role variables as connection options."""
 
 from __future__ import annotations
@@ -7,7 +8,6 @@ DOCUMENTATION = r"""
 name: connection
 short_description: Gather one cluster's connection options
 version_added: 1.0.0
-author: knops.knative maintainers (!UNKNOWN)
 description:
   - Merges a dictionary of connection options with single ones, and leaves out those that are null or empty.
   - Paths become absolute, from the folder that Ansible was started in.
@@ -28,7 +28,7 @@ options:
 EXAMPLES = r"""
 - name: Add a context to other options
   ansible.builtin.assert:
-    that: options == {'validate_certs': 'no', 'context': 'old'}
+    that: options.context == 'old' and options.validate_certs == 'no'
   vars:
     options: "{{ 'validate_certs=no' | knops.knative.connection(context='old') }}"
 """

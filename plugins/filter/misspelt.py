@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
+# ruff: noqa: E402
 """Variables that were probably meant for the role."""
 
 from __future__ import annotations
@@ -7,7 +8,6 @@ DOCUMENTATION = r"""
 name: misspelt
 short_description: Find variable names that nearly match known ones
 version_added: 1.0.0
-author: knops.knative maintainers (!UNKNOWN)
 description:
   - Names that are known, and names that are nothing like a known one, pass.
   - What comes before the first underscore is the role's prefix, and does not count as likeness.

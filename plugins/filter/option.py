@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
+# ruff: noqa: E402
 """A role variable as a module option."""
 
 from __future__ import annotations
@@ -7,7 +8,6 @@ DOCUMENTATION = r"""
 name: option
 short_description: Turn a variable or a survey answer into a module option
 version_added: 1.0.0
-author: knops.knative maintainers (!UNKNOWN)
 description:
   - Reads the strings that C(-e key=value) and AWX surveys give, and lets real lists and dictionaries through.
   - Null and an empty string mean that the option is not set. V(false), V(0) and an empty list are values.

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
+# ruff: noqa: E402
 """A result as a table for people."""
 
 from __future__ import annotations
@@ -7,7 +8,6 @@ DOCUMENTATION = r"""
 name: table
 short_description: Show the result of an export, import or verification as a table
 version_added: 1.0.0
-author: knops.knative maintainers (!UNKNOWN)
 description:
   - One row for each Service with its outcome, number of Revisions, traffic and URL. Failures come first.
   - The reasons for failures, the differences and the counts follow.

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from contextlib import ExitStack
 from typing import Any
@@ -11,6 +12,7 @@ from ansible.plugins.action.normal import ActionModule as NormalAction
 from ansible.utils.display import Display
 
 from ._progress import following
+from ._settings import as_paths
 from ._signals import relaying
 
 
@@ -20,6 +22,7 @@ class ClusterAction(NormalAction):  # type: ignore[misc]
         with ExitStack() as stack:
             # Otherwise the module shares neither our files nor our signals.
             if self._connection.transport == "local" and not self._connection.become and not task.async_val:
+                _anchor_kubeconfigs()
                 stack.enter_context(relaying(stopped))
                 if not task.no_log and not task.args.get("progress_file"):
                     stack.callback(setattr, task, "args", task.args)
@@ -29,3 +32,10 @@ class ClusterAction(NormalAction):  # type: ignore[misc]
         # The echo of the arguments may hold a kubeconfig, or a bundle with Secrets.
         result.pop("invocation", None)
         return result
+
+
+def _anchor_kubeconfigs() -> None:
+    """The module starts in the playbook's folder, where a relative path from the user's shell means another file."""
+    for name in ("KUBECONFIG", "K8S_AUTH_KUBECONFIG"):
+        if os.environ.get(name):
+            os.environ[name] = as_paths(os.environ[name])

@@ -1,15 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Run the real ansible-playbook, with none of the developer's own settings."""
+"""Run Ansible in a test's own folder, with no settings and no collections path, so a clone must find itself."""
 
 import json
 import os
 import re
 import subprocess
-import sys
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-BIN = Path(sys.executable).parent
+from tests.support.playbook import BIN, ROOT
 
 
 def environment(folder, **more):
@@ -34,11 +31,11 @@ def environment(folder, **more):
     return kept | {name: str(value) for name, value in (own | more).items()}
 
 
-def run(folder, *command, env=None, fails=False):
+def run(folder, *command, env=None, cwd=None, fails=False):
     """The output of a command that ends as expected."""
     done = subprocess.run(
         [str(word) for word in command],
-        cwd=folder,
+        cwd=cwd or folder,
         env=environment(folder, **env or {}),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,

@@ -1,10 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-import os
-
 import pytest
 from ansible.errors import AnsibleFilterError
 from ansible_collections.knops.knative.plugins.filter.connection import READERS, connection
-from ansible_collections.knops.knative.plugins.filter.environment import environment
 from ansible_collections.knops.knative.plugins.filter.misspelt import misspelt
 from ansible_collections.knops.knative.plugins.filter.option import option
 from ansible_collections.knops.knative.plugins.module_utils._module.options import CONNECTION
@@ -76,12 +73,6 @@ def test_single_variables_win_unless_they_are_empty():
 @pytest.mark.parametrize("text", ['{"kind": "Config"}', "---\nkind: Config\n"])
 def test_a_kubeconfig_may_be_text(text):
     assert connection("", kubeconfig=text) == {"kubeconfig": {"kind": "Config"}}
-
-
-def test_a_stray_host_cannot_redirect_a_named_context(monkeypatch):
-    monkeypatch.setattr(os, "environ", {"K8S_AUTH_HOST": "https://stray", "K8S_AUTH_API_KEY": "t"})
-    assert environment([{"context": "old"}]) == {"K8S_AUTH_HOST": "", "K8S_AUTH_API_KEY": ""}
-    assert environment([{}]) == {}
 
 
 def test_only_near_misses_are_misspelt():

@@ -18,5 +18,4 @@
     report: "{{ migrate_report | knops.knative.option(omit, 'path') }}"
   module_defaults:
     group/knops.knative.knative: "{{ _migrate_source }}"
-  environment: "{{ [_migrate_source] | knops.knative.environment }}"
   register: migrate_result

@@ -33,5 +33,4 @@
     report: "{{ migrate_report | knops.knative.option(omit, 'path') }}"
   module_defaults:
     group/knops.knative.knative: "{{ _migrate_target }}"
-  environment: "{{ [_migrate_target, {} if _migrate_from_file else _migrate_source] | knops.knative.environment }}"
   register: migrate_result
