@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+---
+- name: Set up AWX for Knative migrations and backups
+  hosts: localhost
+  connection: local
+  gather_facts: false
+  vars_files:
+    - definitions.yml
+  vars:
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+    knative_awx_required: [knative_awx_scm_url, knative_awx_image, knative_awx_backups_url]
+    knative_awx_missing: "{{ knative_awx_required | reject('in', query('ansible.builtin.varnames', '^knative_awx_')) }}"
+  tasks:
+    - name: Require what has no default
+      ansible.builtin.fail:
+        msg: Set {{ knative_awx_missing | join(', ') }}. docs/awx.md says what each is.
+      when: knative_awx_missing | length > 0
+
+    - name: Create the credential types
+      awx.awx.credential_type:
+        name: "{{ item.name }}"
+        description: The {{ item.side }} of the knops.knative playbooks.
+        kind: cloud
+        inputs: "{{ item.inputs }}"
+        injectors: "{{ item.injectors }}"
+      loop: "{{ knative_awx_credential_types }}"
+      loop_control: &by_name
+        label: "{{ item.name }}"
+
+    # Kubeconfigs are entered in AWX, so none passes through here, and a later run leaves them alone.
+    - name: Create an empty credential of each type
+      awx.awx.credential:
+        name: "{{ item.name }}"
+        credential_type: "{{ item.name }}"
+        organization: "{{ knative_awx_organization }}"
+        state: exists
+      loop: "{{ knative_awx_credential_types }}"
+      loop_control: *by_name
+
+    - name: Create the execution environment
+      awx.awx.execution_environment:
+        name: "{{ knative_awx_environment }}"
+        organization: "{{ knative_awx_organization }}"
+        image: "{{ knative_awx_image }}"
+
+    - name: Create the project
+      awx.awx.project:
+        name: "{{ knative_awx_project }}"
+        organization: "{{ knative_awx_organization }}"
+        scm_type: git
+        scm_url: "{{ knative_awx_scm_url }}"
+        scm_branch: "{{ knative_awx_scm_branch }}"
+        credential: "{{ knative_awx_scm_credential | default(omit) }}"
+        wait: true
+
+    - name: Create the inventory
+      awx.awx.inventory:
+        name: "{{ knative_awx_inventory }}"
+        organization: "{{ knative_awx_organization }}"
+
+    - name: Put localhost in the inventory
+      awx.awx.host:
+        name: localhost
+        inventory: "{{ knative_awx_inventory }}"
+
+    - name: Create the job templates
+      awx.awx.job_template:
+        name: "{{ item.name }}"
+        description: "{{ item.description }}"
+        organization: "{{ knative_awx_organization }}"
+        project: "{{ knative_awx_project }}"
+        playbook: "{{ item.playbook }}"
+        inventory: "{{ knative_awx_inventory }}"
+        execution_environment: "{{ knative_awx_environment }}"
+        credentials: "{{ item.credentials + (git_credentials if item.uses_backups | default(false) else []) }}"
+        extra_vars: "{{ {'migrate_git_repository': knative_awx_backups_url} if item.uses_backups | default(false) else {} }}"
+        # The workflow's preview needs these two.
+        ask_job_type_on_launch: true
+        ask_diff_mode_on_launch: true
+        ask_credential_on_launch: true
+        survey_enabled: true
+        survey_spec: &survey
+          name: "{{ item.name }}"
+          description: "{{ item.description }}"
+          spec: "{{ item.survey }}"
+      vars:
+        git_credentials: "{{ [knative_awx_backups_credential | default('')] | select | list }}"
+      loop: "{{ knative_awx_job_templates }}"
+      loop_control: *by_name
+
+    - name: Create the schedules
+      awx.awx.schedule:
+        name: "{{ item.name }}"
+        organization: "{{ knative_awx_organization }}"
+        unified_job_template: "{{ item.template }}"
+        rrule: "{{ item.rrule }}"
+        extra_data: "{{ item.answers }}"
+      loop: "{{ knative_awx_schedules }}"
+      loop_control: *by_name
+
+    - name: Create the workflows
+      awx.awx.workflow_job_template:
+        name: "{{ item.name }}"
+        description: "{{ item.description }}"
+        organization: "{{ knative_awx_organization }}"
+        survey_enabled: true
+        survey_spec: *survey
+        workflow_nodes: "{{ item.nodes }}"
+      loop: "{{ knative_awx_workflows }}"
+      loop_control: *by_name
