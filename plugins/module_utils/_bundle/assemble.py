@@ -38,6 +38,8 @@ def assemble(objects: Iterable[Object]) -> Bundle:
         workload.private_tags = _private_tags(family.route or family.head, private)
         if (owner := clean.controller(family.head)) and not _owned_by_service(family.head):
             workload.owner = {field: str(owner.get(field, "")) for field in ("apiVersion", "kind", "name")}
+        if _owned_by_service(family.head):
+            bundle.warnings.append(f"{workload.key}: the Service that owned it is not there, so it stands alone.")
         if any(uses.binds(binding, workload) for binding in bindings.get(workload.namespace, [])):
             _unbind(workload)
         bundle.workloads.append(workload)

@@ -9,6 +9,9 @@ from dataclasses import dataclass, field
 from . import clean, names
 from .model import Object, Revision, Workload, copied, dig
 
+# kn leaves it out of the Revisions that it exports.
+_KN_TIMESTAMP = "client.knative.dev/updateTimestamp"
+
 
 @dataclass
 class Family:
@@ -135,5 +138,12 @@ def _template_revision(result: Workload, family: Family, witness: Object | None,
 
 
 def _made_from(revision: Revision, template: Object) -> bool:
-    scaling = {k: v for k, v in (dig(template, "metadata", "annotations") or {}).items() if "autoscaling" in k}
-    return bool(revision.spec == template["spec"]) and scaling.items() <= revision.annotations.items()
+    """A Revision may have gained labels and annotations since, but none that set its scale."""
+    like = {"metadata": template.get("metadata") or {}}
+    annotations = {k: v for k, v in clean.annotations_of(like).items() if k != _KN_TIMESTAMP}
+    return (
+        bool(revision.spec == template["spec"])
+        and clean.labels_of(like).items() <= revision.labels.items()
+        and annotations.items() <= revision.annotations.items()
+        and all(key in annotations for key in revision.annotations if key.startswith("autoscaling."))
+    )

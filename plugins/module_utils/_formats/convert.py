@@ -23,6 +23,8 @@ def convert(params: Object, check_mode: bool) -> Object:
     _check_options(params)
     check_dest(dest, **form)
     bundle = select(read_bundle(src), selection)
+    if not bundle.workloads:
+        raise KnopsError(f"No Service of {src} is selected, so nothing was written: check the selection.")
     if params["recipients"] or params["plaintext_secrets"]:
         bundle = sealing.unseal(bundle, params["identity"])
     bundle = transform(bundle, params, "")

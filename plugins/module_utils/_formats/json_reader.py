@@ -13,7 +13,10 @@ from .._bundle.model import Object
 from .._errors import KnopsError
 from . import limits, scalars
 
-_SPACE = re.compile(r"\s*")
+# What may stand around a value: white space, and YAML's comments and document marks.
+BETWEEN = r"(?:\s|#[^\n]*(?:\n|\Z)|---|\.\.\.)"
+_SPACE = re.compile(BETWEEN + "{0,100000}")
+_TOKEN = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]')
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -28,7 +31,7 @@ def documents(data: bytes, origin: str) -> Iterator[tuple[int, Any]]:
         result: Object = {}
         for key, value in pairs:
             if key in result:
-                raise KnopsError(f"{origin}: the key {key[:80]!r} appears twice in one object: remove one.")
+                raise KnopsError(f"{origin}, line {_repeat(text)}: the key {key[:80]!r} appears twice: remove one.")
             result[sys.intern(key)] = value
         return result
 
@@ -58,6 +61,23 @@ def documents(data: bytes, origin: str) -> Iterator[tuple[int, Any]]:
         raise KnopsError(f"{origin} has a number that Kubernetes cannot hold: put it in quotes.") from None
     except RecursionError:
         raise limits.too_deep(origin) from None
+
+
+def _repeat(text: str) -> int:
+    """The line of the repeated key in the first object that ends with one, which the parser does not tell."""
+    stack: list[tuple[set[str], list[int]]] = [(set(), [])]
+    for token in _TOKEN.finditer(text):
+        keys, repeats = stack[-1]
+        if token[0] == "{":
+            stack.append((set(), []))
+        elif token[0] == "}" and repeats:
+            return text.count("\n", 0, repeats[0]) + 1
+        elif token[0] == "}" and len(stack) > 1:
+            stack.pop()
+        elif token[2]:
+            repeats += [token.start()] if token[1] in keys else []
+            keys.add(token[1])
+    return 1
 
 
 def check_depth(value: Any, origin: str) -> None:

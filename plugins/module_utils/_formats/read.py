@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._bundle.model import Bundle, Key, key_of
+from .._bundle.model import Bundle, Key, dig, key_of
 from .._errors import KnopsError
 from . import files, kn, manifests, native, replay, text, velero
 
@@ -40,10 +40,11 @@ def read_bundle(src: str) -> Bundle:
 def _documents(file: files.File) -> list[tuple[int, Any]]:
     data = text.as_utf8(file.data, file.origin)
     documents = text.documents(data, file.origin)
-    if text.written_as(data):
+    if any(dig(document, "sops", "mac") for _line, document in documents):
+        raise KnopsError(f"{file.origin} is encrypted with SOPS: decrypt a copy with 'sops --decrypt' and use that.")
+    if text.starts_as_ours(data):
         first = documents[0][1] if documents else None
-        whole = isinstance(first, dict) and (native.claims(first) or first.get("kind") in (kn.KIND, replay.KIND))
-        if not whole:
+        if not native.claims(first) and dig(first, "kind") not in (kn.KIND, replay.KIND):
             raise native.cut_short(file.origin)
     if file.named and not documents:
         raise KnopsError(f"{file.origin} is empty: give manifests, an export or a backup.")

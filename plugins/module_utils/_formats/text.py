@@ -19,7 +19,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
+_JSON = re.compile(json_reader.BETWEEN.encode() + rb'{0,1000}(?:\[\s*)?\{\s*"')
 _OTHERS = (
     (
         rb"\s*\$ANSIBLE_VAULT;",
@@ -32,6 +32,12 @@ _OTHERS = (
     (rb"version https://git-lfs", "is a Git LFS pointer: fetch the file with 'git lfs pull'"),
     (rb"PK\x03\x04|BZh\d|\xfd7zXZ|\x28\xb5\x2f\xfd", "is packed with something other than gzip: unpack it first"),
 )
+
+
+def starts_as_ours(data: bytes) -> bool:
+    """Also where the text ends within our header."""
+    start = HEADER.format("").encode()
+    return bool(data) and start.startswith(data[: len(start)])
 
 
 def written_as(data: bytes) -> str | None:

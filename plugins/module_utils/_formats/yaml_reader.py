@@ -33,6 +33,8 @@ def documents(data: bytes, origin: str) -> Iterator[tuple[int, Any]]:
             "save the file as UTF-8 text."
         ) from None
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # a recent libyaml has a limit of its own, and looks ahead
+            raise limits.too_deep(f"{origin}, line {error.problem_mark.line + 1}") from None
         raise KnopsError(_syntax(error, data, origin)) from None
     except UnicodeDecodeError:
         raise KnopsError(f"{origin} has a YAML tag that is not UTF-8: remove it.") from None

@@ -17,9 +17,6 @@ def merged(target: Any, patch: Any, field: str = "") -> Any:
                 result.pop(key, None)
             else:
                 result[key] = merged(result.get(key), value, key)
-                # The API server drops an empty list, and the next run would see a difference.
-                if result[key] == []:
-                    del result[key]
         return result
     if patch and _is_entries(patch) and _is_entries(target or []):
         if field in ("containers", "initContainers"):

@@ -68,6 +68,8 @@ class Patch:
             for number, operation in enumerate(self._operations):
                 self._operate(operation, f"{self.title}.json_patch[{number}]", results, titles)
         results = [clean.without_nulls(result) for result in results]
+        for result in results:
+            _drop_empty_lists(dig(result, *_TEMPLATE, "spec"))
         if _identity(results[0]) != _identity(obj):
             raise KnopsError(
                 f"{self.title} changes the name, namespace or kind of {titles[0]}, or the name of its template: "
@@ -111,6 +113,15 @@ def _view(workload: Workload, revision: Revision) -> Object:
     meta = {"name": revision.name, "labels": revision.labels, "annotations": revision.annotations}
     template = {"metadata": meta, "spec": revision.spec}
     return {**workload.manifest, "spec": {**workload.manifest["spec"], "template": template}}
+
+
+def _drop_empty_lists(value: Any) -> None:
+    """Knative's webhook drops them, and the next run would see a difference."""
+    if isinstance(value, dict):
+        for key in [key for key, item in value.items() if item == []]:
+            del value[key]
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        _drop_empty_lists(item)
 
 
 def _name(obj: Object) -> Any:
