@@ -66,6 +66,13 @@ def _private(url):
     return url.endswith(".svc.cluster.local")
 
 
+def _service_spec(snapshot):
+    spec = copy.deepcopy(snapshot.service["spec"])
+    # The webhook fills this in on creation only, so a Service that was updated since may lack what its copy has.
+    spec["template"]["spec"].setdefault("enableServiceLinks", False)
+    return spec
+
+
 def _code(expected, found):
     if found.split != expected.split:
         yield f"it serves {found.split} and not {expected.split}"
@@ -74,9 +81,8 @@ def _code(expected, found):
     for name in {name for name, _, _ in found.split} & expected.revisions.keys() & found.revisions.keys():
         if code(found.revisions[name]) != code(expected.revisions[name]):
             yield f"{name} runs {code(found.revisions[name])} and not {code(expected.revisions[name])}"
-    for field in ("template", "traffic"):
-        if found.service["spec"][field] != expected.service["spec"][field]:
-            yield f"spec.{field} is {found.service['spec'][field]} and not {expected.service['spec'][field]}"
+    if _service_spec(found) != _service_spec(expected):
+        yield f"the Service's spec is {_service_spec(found)} and not {_service_spec(expected)}"
     for tag, url in urls(found.route or {}).items():
         if _private(url) != _private(urls(expected.route).get(tag, url)):
             yield f"{url} is not as visible as at the source"
