@@ -1,0 +1,174 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""A copy in memory of some kinds in some namespaces: listed once, and watched while somebody waits."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from .._bundle import names
+from .._bundle.assemble import configuration_of
+from .._bundle.model import Object, dig
+from .._errors import KnopsError
+from . import kinds
+from .client import Cluster
+from .errors import ApiError
+from .kinds import Kind
+
+_POLL_SECONDS = 1.0
+
+
+def _family(kind: Kind, obj: Object) -> str:
+    """The name of the Service that an object is part of."""
+    if kind == kinds.REVISION:
+        return configuration_of(obj) or ""
+    if kind == kinds.CORE_SERVICE:
+        return str(dig(obj, "metadata", "labels", names.ROUTE))
+    return str(obj["metadata"]["name"])
+
+
+def _age(version: str) -> int:
+    return int(version) if version.isdecimal() else 0
+
+
+class _Shelf:
+    """One kind in one namespace."""
+
+    def __init__(self, kind: Kind) -> None:
+        self.kind = kind
+        self.objects: dict[str, Object] = {}
+        self.families: dict[str, set[str]] = defaultdict(set)
+        self.deleted: set[str] = set()
+        self.version = ""
+        self.watched = False
+
+    def put(self, obj: Object) -> None:
+        """Replies and events overtake each other, so only the newer one counts."""
+        meta = obj["metadata"]
+        known = self.objects.get(meta["name"])
+        if meta["uid"] in self.deleted:
+            return
+        if known and _age(known["metadata"]["resourceVersion"]) > _age(meta["resourceVersion"]):
+            return
+        if known:
+            self.families[_family(self.kind, known)].discard(meta["name"])
+        self.objects[meta["name"]] = obj
+        self.families[_family(self.kind, obj)].add(meta["name"])
+
+    def drop(self, obj: Object) -> None:
+        meta = obj["metadata"]
+        self.deleted.add(meta["uid"])
+        known = self.objects.get(meta["name"])
+        if known and known["metadata"]["uid"] == meta["uid"]:
+            del self.objects[meta["name"]]
+            self.families[_family(self.kind, known)].discard(meta["name"])
+
+
+class Mirror:
+    """The objects that it hands out are shared: read them, never change them."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster = cluster
+        self._lock = threading.RLock()
+        self._shelves: dict[str, dict[Kind, _Shelf]] = defaultdict(dict)
+        self._bells: dict[str, dict[threading.Event, str]] = defaultdict(dict)
+        self._faults: dict[str, KnopsError] = {}
+
+    def load(self, kind: Kind, namespace: str) -> None:
+        items, version = self.cluster.listing(kind, namespace, selector=_selector(kind))
+        with self._lock:
+            shelf = self._shelves[namespace].setdefault(kind, _Shelf(kind))
+            listed = {item["metadata"]["uid"] for item in items}
+            for known in list(shelf.objects.values()):
+                meta = known["metadata"]
+                if meta["uid"] not in listed and _age(meta["resourceVersion"]) <= _age(version):
+                    shelf.drop(known)
+            for item in items:
+                shelf.put(item)
+            shelf.version = version
+            for bell in self._bells[namespace]:
+                bell.set()
+
+    def get(self, kind: Kind, namespace: str, name: str) -> Object | None:
+        shelf = self._shelves[namespace].get(kind)
+        return shelf.objects.get(name) if shelf else None
+
+    def family(self, kind: Kind, namespace: str, name: str) -> dict[str, Object]:
+        with self._lock:
+            shelf = self._shelves[namespace].get(kind)
+            return {member: shelf.objects[member] for member in shelf.families.get(name, ())} if shelf else {}
+
+    def note(self, kind: Kind, obj: Object, *, deleted: bool = False) -> None:
+        namespace = obj["metadata"].get("namespace", "")
+        with self._lock:
+            if shelf := self._shelves[namespace].get(kind):
+                (shelf.drop if deleted else shelf.put)(obj)
+                family = _family(kind, obj)
+                for bell, name in self._bells[namespace].items():
+                    if name == family:
+                        bell.set()
+
+    def refresh(self, kind: Kind, namespace: str, name: str) -> Object | None:
+        """Ask the server, where the copy has proved to be behind."""
+        known, found = self.get(kind, namespace, name), self.cluster.get(kind, namespace, name)
+        if obj := found or known:
+            self.note(kind, obj, deleted=not found)
+        return found
+
+    @contextmanager
+    def following(self, namespace: str, name: str) -> Iterator[threading.Event]:
+        """Keep the namespace current. The event is set whenever a part of the named Service changes."""
+        bell = threading.Event()
+        with self._lock:
+            self._bells[namespace][bell] = name
+            for shelf in self._shelves[namespace].values():
+                if not shelf.watched:
+                    shelf.watched = True
+                    threading.Thread(target=self._follow, args=(shelf, namespace), daemon=True).start()
+        try:
+            yield bell
+        finally:
+            with self._lock:
+                del self._bells[namespace][bell]
+
+    def fault(self, namespace: str) -> KnopsError | None:
+        """Why the copy of a namespace is not being kept current, if it is not."""
+        return self._faults.get(namespace)
+
+    def _follow(self, shelf: _Shelf, namespace: str) -> None:
+        may_watch, expired = True, False
+        while True:
+            with self._lock:
+                if not self._bells[namespace]:
+                    shelf.watched = False
+                    return
+            started = time.monotonic()
+            try:
+                if expired or not may_watch:
+                    self.load(shelf.kind, namespace)
+                    expired = False
+                self._faults.pop(namespace, None)
+                if may_watch:
+                    self._watch(shelf, namespace)
+            except KnopsError as error:
+                status = error.status if isinstance(error, ApiError) else 0
+                if may_watch and status in (403, 405):
+                    may_watch = False
+                elif status != 410:
+                    self._faults[namespace] = error
+                expired = True
+            quickest = 0.2 if may_watch and namespace not in self._faults else _POLL_SECONDS
+            time.sleep(max(0.0, started + quickest - time.monotonic()))
+
+    def _watch(self, shelf: _Shelf, namespace: str) -> None:
+        for change, obj in self.cluster.watch(shelf.kind, namespace, shelf.version, _selector(shelf.kind)):
+            if change != "BOOKMARK":
+                self.note(shelf.kind, obj, deleted=change == "DELETED")
+            shelf.version = obj["metadata"]["resourceVersion"]
+
+
+def _selector(kind: Kind) -> str:
+    return names.ROUTE if kind == kinds.CORE_SERVICE else ""

@@ -1,0 +1,146 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Send one HTTP request. The only code with a socket."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import ssl
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from .._errors import KnopsError, require
+from . import proxies
+from .connection import shown
+from .credentials import Proof, material
+from .kubeconfig import Context
+
+_CONNECT_SECONDS = 10
+_POOL_SIZE = 256
+
+
+class Dropped(Exception):
+    """No reply came. connected is false where the request cannot have arrived."""
+
+    def __init__(self, reason: str, connected: bool) -> None:
+        super().__init__(reason)
+        self.connected = connected
+
+
+class Transport:
+    def __init__(self, context: Context) -> None:
+        # Say so now, and not on the day when a context needs its credential plugins.
+        if importlib.util.find_spec("kubernetes") is None:
+            require("kubernetes", "kubernetes")
+        self._urllib3 = require("urllib3", "kubernetes")
+        self._context = context
+        self._proxy = proxies.choose(context.cluster, os.environ)
+        self._pools: dict[bytes, Any] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def address(self) -> str:
+        return shown(self._context.cluster["server"])
+
+    def send(self, method: str, path: str, body: bytes | None, headers: dict[str, str], proof: Proof, wait: int) -> Any:
+        """The response, with its body still to be read under reading()."""
+        fields = self._urllib3.response.HTTPHeaderDict({"User-Agent": "knops.knative", **headers})
+        if proof.authorization:
+            fields["Authorization"] = proof.authorization
+        if self._context.user.get("as"):
+            fields["Impersonate-User"] = self._context.user["as"]
+        for group in self._context.user.get("as-groups") or []:
+            fields.add("Impersonate-Group", group)
+        with self.reading():
+            url = self.address + path
+            # Straight to the host's pool: the manager would fold the repeated header into one.
+            pool = self._manager(proof.certificate).connection_from_url(url)
+            whole = self._proxy and url.startswith("http:")
+            return pool.urlopen(
+                method,
+                url if whole else urlsplit(url)._replace(scheme="", netloc="").geturl(),
+                body=body,
+                headers=fields,
+                retries=False,
+                redirect=False,
+                assert_same_host=False,
+                preload_content=False,
+                timeout=self._urllib3.Timeout(connect=_CONNECT_SECONDS, read=wait),
+            )
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        errors = self._urllib3.exceptions
+        try:
+            yield
+        except (errors.HTTPError, OSError) as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise KnopsError(
+                    f"The certificate of {self.address} is not trusted: {_cause(error)}. "
+                    "Set ca_cert to the cluster's authority, or check the address."
+                ) from None
+            unreached = isinstance(error, errors.ConnectTimeoutError | errors.ProxyError | errors.SSLError)
+            through = f" (through the proxy {shown(self._proxy)})" if self._proxy else ""
+            raise Dropped(_cause(error) + through, connected=not unreached) from None
+
+    def close(self) -> None:
+        for manager in self._pools.values():
+            manager.clear()
+
+    def _manager(self, certificate: bytes) -> Any:
+        with self._lock:
+            if certificate not in self._pools:
+                self._pools[certificate] = self._new_manager(certificate)
+            return self._pools[certificate]
+
+    def _new_manager(self, certificate: bytes) -> Any:
+        cluster = self._context.cluster
+        settings: dict[str, Any] = {"maxsize": _POOL_SIZE}
+        if self.address.startswith("https:"):
+            settings["ssl_context"] = self._tls(certificate)
+            if cluster.get("insecure-skip-tls-verify"):
+                settings["cert_reqs"] = "CERT_NONE"
+                self._urllib3.disable_warnings(self._urllib3.exceptions.InsecureRequestWarning)
+            if cluster.get("tls-server-name"):
+                settings["server_hostname"] = cluster["tls-server-name"]
+        if not self._proxy:
+            return self._urllib3.PoolManager(**settings)
+        if not self._proxy.startswith(("http://", "https://")):
+            raise KnopsError(f"The proxy {shown(self._proxy)} is no HTTP proxy. Give one that starts with http://.")
+        if login := self._proxy.partition("://")[2].rpartition("@")[0]:
+            settings["proxy_headers"] = self._urllib3.make_headers(proxy_basic_auth=unquote(login))
+        return self._urllib3.ProxyManager(shown(self._proxy), **settings)
+
+    def _tls(self, certificate: bytes) -> ssl.SSLContext:
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        try:
+            if self._context.cluster.get("insecure-skip-tls-verify"):
+                tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
+            elif authority := material(self._context.cluster, "certificate-authority"):
+                tls.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+                tls.load_verify_locations(cadata=authority.decode("ascii", errors="ignore"))
+            else:
+                tls.load_default_certs()
+            if certificate:
+                # The ssl module reads keys from files only.
+                with tempfile.NamedTemporaryFile(buffering=0) as file:
+                    file.write(certificate)
+                    tls.load_cert_chain(file.name, password=b"")
+        except (ssl.SSLError, ValueError) as error:
+            raise KnopsError(
+                f"Cannot use the certificates for {self.address}: {_cause(error)}. "
+                "The authority, the client's certificate and its unencrypted key must be PEM, and belong together."
+            ) from None
+        return tls
+
+
+def _cause(error: BaseException) -> str:
+    """The innermost reason, without the layers that urllib3 wraps around it."""
+    while inner := next((arg for arg in (*error.args, error.__cause__) if isinstance(arg, BaseException)), None):
+        error = inner
+    reason = getattr(error, "verify_message", None) or getattr(error, "strerror", None) or str(error)
+    return str(reason or type(error).__name__).rstrip(".")

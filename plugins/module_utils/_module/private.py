@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Keep inline kubeconfigs and bundles out of the system log and of the echoed arguments.
+
+no_log cannot do it: Ansible would blank every word of them, such as a namespace, in the results too.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from .._bundle.model import Object
+
+HIDDEN = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
+
+
+def hidden(params: Object) -> Object:
+    def hide(name: str, value: Any) -> Any:
+        if name == "source" and isinstance(value, dict):
+            return hidden(value)
+        is_path = isinstance(value, str) and len(value) < 300 and not set(value) & set("\n{")
+        private = (
+            name in ("bundle", "source", "api_key", "identity")
+            or (name in ("kubeconfig", "client_key") and not is_path)
+            or (name in ("proxy", "host") and "@" in str(value))
+        )
+        return HIDDEN if private and value else value
+
+    return {name: hide(name, value) for name, value in params.items()}
+
+
+class PrivateModule(AnsibleModule):  # type: ignore[misc]
+    params: Object
+
+    def _log_invocation(self) -> None:
+        params, self.params = self.params, hidden(self.params)
+        try:
+            super()._log_invocation()
+        finally:
+            self.params = params
+
+    def exit_json(self, **result: Any) -> None:
+        super().exit_json(**{**result, "invocation": {"module_args": hidden(self.params)}})
+
+    def fail_json(self, msg: str, **result: Any) -> None:
+        super().fail_json(msg, **{**result, "invocation": {"module_args": hidden(self.params)}})

@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The options report and progress_file, around a task."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from .._bundle.model import Object
+from .._errors import KnopsError
+from .._report.trim import trim
+from .._report.write import check_report_path, write_report
+from .progress import Progress
+from .run import Call, outcome
+
+
+def reported(action: str, task: Callable[[Call, Progress], Object], call: Call) -> Object:
+    path = call.params.get("report")
+    if path:
+        check_report_path(path)
+    with Progress(call.params.get("progress_file")) as progress:
+        result = outcome(lambda _call: task(call, progress), call)
+    if path:
+        try:
+            write_report(path, result, action=action, check_mode=call.check_mode)
+        except KnopsError as error:
+            # The work is done, so its result must not be lost with the report.
+            result |= {"failed": True, "msg": f"{result.get('msg', '')} {error}".strip()}
+    return trim(result)

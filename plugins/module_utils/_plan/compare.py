@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Whether two pod specs are the same, although clusters fill in different defaults."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from .._bundle import clean, images, names
+from .._bundle.model import Object, Workload, dig
+from .site import annotation
+
+
+@dataclass
+class Defaults:
+    """What the target's dry runs made of a workload."""
+
+    template: Object | None = None
+    # By the Revision's name in the backup.
+    specs: dict[str, Object] = field(default_factory=dict)
+    # Without the right to a dry run, whatever only the target has is taken for a default.
+    lenient: bool = False
+
+
+class Change(NamedTuple):
+    field: str
+    old: Any
+    new: Any
+
+
+def without_images(spec: Object) -> Object:
+    lists = {key: spec[key] for key in ("containers", "initContainers") if spec.get(key)}
+    return spec | {key: [{**container, "image": ""} for container in listed] for key, listed in lists.items()}
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _lineage(spec: Object, fingerprint: str) -> list[str]:
+    """The digests of this spec and of those from which webhooks made it. A changed spec has lost its ancestors."""
+    own, recorded = digest(without_images(spec)), fingerprint.split(":")
+    return recorded if recorded[-1] == own else [own]
+
+
+def fingerprint(spec: Object, recorded: str, defaulted: Object | None) -> str:
+    """The annotation by which a later run knows this spec without a dry run; "" where nothing was ever filled in."""
+    chain = _lineage(spec, recorded)
+    if defaulted and without_images(defaulted) != without_images(spec):
+        chain = [*chain[-7:], digest(without_images(defaulted))]
+    return ":".join(chain) if len(chain) > 1 else ""
+
+
+def same_but_images(
+    wanted: Object, recorded: str, found: Object, fingerprints: list[str], defaulted: Object | None, lenient: bool
+) -> bool:
+    bare = without_images(found)
+    if bare == without_images(wanted) or (defaulted and bare == without_images(defaulted)):
+        return True
+    ours = _lineage(wanted, recorded)
+    if any(not set(ours).isdisjoint(_lineage(found, text)) for text in fingerprints):
+        return True
+    return lenient and is_within(without_images(wanted), bare)
+
+
+def is_within(part: Any, whole: Any) -> bool:
+    """Whether whole is part with more fields."""
+    if isinstance(part, dict) and isinstance(whole, dict):
+        return all(is_within(value, whole[key]) if key in whole else not value for key, value in part.items())
+    if isinstance(part, list) and isinstance(whole, list):
+        return len(part) == len(whole) and all(map(is_within, part, whole))
+    return bool(part == whole)
+
+
+def pod(workload: Workload, spec: Object) -> Object:
+    """A pod spec of the target's, without what its SinkBinding injects."""
+    return clean.without_sink(spec) if workload.sink_bound else spec
+
+
+def template_metadata(template: Object) -> Object:
+    return {key: value for key in ("name", "labels", "annotations") if (value := dig(template, "metadata", key))}
+
+
+def template_changes(workload: Workload, head: Object, defaults: Defaults) -> list[Change]:
+    """How the template of a Service or Configuration at the target differs from the workload's."""
+    wanted, found = workload.template, dig(head, "spec", "template") or {}
+    filled = defaults.template or wanted
+    metadata = template_metadata(found)
+    name = {"name": name} if (name := dig(wanted, "metadata", "name")) else {}
+    expected = {key: value for key, value in template_metadata(filled).items() if key != "name"} | name
+    same = metadata == template_metadata(wanted)
+    differences = [] if same else list(changes(metadata, expected, "spec.template.metadata"))
+    spec, filled_spec = pod(workload, found.get("spec") or {}), pod(workload, filled["spec"])
+    recorded, marks = annotation(workload.manifest, names.FINGERPRINT), [annotation(head, names.FINGERPRINT)]
+    if same_but_images(wanted["spec"], recorded, spec, marks, filled_spec, defaults.lenient):
+        if images.of(spec) == images.of(wanted["spec"]):
+            return differences
+        filled_spec = images.replaced(spec, images.of(filled_spec))
+    return [*differences, *changes(spec, filled_spec, "spec.template.spec")]
+
+
+def changes(old: Any, new: Any, path: str) -> Iterator[Change]:
+    """Field by field. Entries of a list are told by their names, where they have some."""
+    if old == new:
+        return
+    if isinstance(old or {}, dict) and isinstance(new or {}, dict) and (old or new):
+        for key in dict.fromkeys([*(old or {}), *(new or {})]):
+            step = f".{key}" if key.isidentifier() else f"[{key}]"
+            yield from changes(dig(old, key), dig(new, key), (path + step).lstrip("."))
+    elif (before := _by_name(old)) and (after := _by_name(new)) and before != after:
+        for name in dict.fromkeys([*before, *after]):
+            if name in before and name in after:
+                yield from changes(before[name], after[name], f"{path}[{name}]")
+            else:
+                yield Change(f"{path}[{name}]", before.get(name), after.get(name))
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for index, pair in enumerate(zip(old, new, strict=True)):
+            yield from changes(*pair, f"{path}[{index}]")
+    else:
+        yield Change(path, old, new)
+
+
+def _by_name(value: Any) -> Object:
+    if not isinstance(value, list) or not all(isinstance(dig(entry, "name"), str) for entry in value):
+        return {}
+    named = {entry["name"]: entry for entry in value}
+    return named if len(named) == len(value) else {}

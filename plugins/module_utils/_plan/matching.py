@@ -1,0 +1,167 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Find each of a workload's Revisions at the target, and give a name to those whose own is taken."""
+
+from __future__ import annotations
+
+import copy
+import re
+from dataclasses import dataclass, field, replace
+
+from .._bundle import clean, images, names
+from .._bundle.history import number_in
+from .._bundle.model import Object, Revision, Workload, dig
+from . import compare, metadata
+from .compare import Change, Defaults
+from .settings import Settings
+from .site import Site, annotation, controls
+
+
+@dataclass
+class Matches:
+    """All by the names that the Revisions have in the backup."""
+
+    found: dict[str, Object] = field(default_factory=dict)
+    # The name is taken by other content.
+    differing: dict[str, list[Change]] = field(default_factory=dict)
+    # The name is taken by a Revision that is not ours to use, and why.
+    foreign: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def collisions(self) -> list[str]:
+        return [*self.differing, *self.foreign]
+
+
+def match(workload: Workload, site: Site, settings: Settings, defaults: Defaults) -> Matches:
+    matches = Matches()
+    newest_first = sorted(site.revisions.values(), key=lambda obj: -(clean.generation_label(obj) or 0))
+    copies: dict[str, list[Object]] = {}
+    for obj in newest_first:
+        copies.setdefault(annotation(obj, names.RENAMED_FROM), []).append(obj)
+    claimed = {revision.name for revision in workload.revisions if not revision.name_guessed}
+
+    def differences(revision: Revision, obj: Object) -> list[Change]:
+        return _differences(workload, revision, obj, site, settings, defaults)
+
+    for revision in workload.revisions:
+        namesake = None if revision.name_guessed else site.find(revision.name)
+        # A copy that we renamed has the name by chance; it is the backup's only if the content says so.
+        obstacle = _obstacle(namesake, site) if namesake else ""
+        changes = differences(revision, namesake) if namesake and not obstacle else []
+        if namesake and not obstacle and not changes and not _stands_in(namesake, claimed):
+            matches.found[revision.name] = namesake
+            continue
+        others = copies.get(revision.name, [])
+        if revision.name_guessed:
+            others = [obj for obj in newest_first if obj["metadata"]["name"] not in claimed and _alike(revision, obj)]
+        if twin := next((obj for obj in others if not _obstacle(obj, site) and not differences(revision, obj)), None):
+            matches.found[revision.name] = twin
+        elif changes:
+            matches.differing[revision.name] = changes
+        elif namesake:
+            matches.foreign[revision.name] = obstacle or "is the renamed copy of another Revision"
+    return matches
+
+
+def _stands_in(obj: Object, claimed: set[str]) -> bool:
+    return annotation(obj, names.RENAMED_FROM) in claimed
+
+
+def _obstacle(obj: Object, site: Site) -> str:
+    if obj["metadata"].get("deletionTimestamp"):
+        return "is being deleted"
+    owner = clean.controller(obj)
+    if owner and not controls(site.configuration, obj):
+        return f"belongs to another {owner.get('kind')}, {owner.get('name')}"
+    return ""
+
+
+def _alike(revision: Revision, obj: Object) -> bool:
+    """Without a name to go by, a change of the template's annotations alone makes another Revision too."""
+    other = clean.revision(obj)
+    return revision.labels == other.labels and metadata.authored(revision.annotations) == metadata.authored(
+        other.annotations
+    )
+
+
+def _differences(
+    workload: Workload, revision: Revision, obj: Object, site: Site, settings: Settings, defaults: Defaults
+) -> list[Change]:
+    found, filled = clean.revision(obj), defaults.specs.get(revision.name)
+    spec = compare.pod(workload, found.spec)
+    # A Revision that Knative made from the template has its Service's fingerprint.
+    marks = [annotation(holder, names.FINGERPRINT) for holder in (obj, site.service, site.configuration)]
+    recorded = revision.annotations.get(names.FINGERPRINT, "")
+    changes: list[Change] = []
+    if not compare.same_but_images(revision.spec, recorded, spec, marks, filled, defaults.lenient):
+        changes += compare.changes(
+            compare.without_images(spec), compare.without_images(filled or revision.spec), "spec"
+        )
+    wanted_images, found_images = images.of(revision.spec), images.of(spec)
+    rewritten = images.of(filled or revision.spec)
+    for index, (wanted, has) in enumerate(zip(wanted_images, found_images, strict=False)):
+        wanted_digest, found_digest = _at(revision.digests, index), _at(found.digests, index)
+        same_name = images.identity(has) in (images.identity(wanted), images.identity(_at(rewritten, index) or wanted))
+        same_digest = bool(wanted_digest and found_digest) and (
+            images.identity(wanted_digest) == images.identity(found_digest)
+            or (same_name and wanted_digest.partition("@")[2] == found_digest.partition("@")[2])
+        )
+        if not same_name and not same_digest:
+            changes.insert(0, Change("image", has, wanted))
+        elif settings.pin_digests and wanted_digest and found_digest and not same_digest:
+            changes.insert(0, Change("digest", found_digest, wanted_digest))
+    return changes
+
+
+def _at(values: list[str], index: int) -> str:
+    return values[index] if index < len(values) else ""
+
+
+def target_names(workload: Workload, site: Site, matches: Matches, rename: bool) -> dict[str, str]:
+    """The Revisions that have, or get, another name at the target."""
+    new = {name: obj["metadata"]["name"] for name, obj in matches.found.items() if obj["metadata"]["name"] != name}
+    taken = {revision.name for revision in workload.revisions if not revision.name_guessed}
+    for revision in workload.revisions:
+        crowded = revision.name_guessed and (site.find(revision.name) or site.generation >= revision.generation)
+        if revision.name not in matches.found and (crowded or (rename and revision.name in matches.collisions)):
+            new[revision.name] = _free_name(revision.name, workload, site, taken)
+            taken.add(new[revision.name])
+    return new
+
+
+def _free_name(name: str, workload: Workload, site: Site, taken: set[str]) -> str:
+    generated = number_in(name, workload.name)
+    parts = re.fullmatch(r"(.*?)([0-9]{1,9})", name)
+    stem, digits = (parts[1], parts[2]) if parts else (name + "-", "1")
+    known = (number_in(other, workload.name) for other in (*taken, *site.revisions))
+    number = max(site.generation, workload.generation - 1, *known, 0) if generated else int(digits)
+    while True:
+        number += 1
+        suffix = str(number).zfill(len(digits))
+        candidate = stem[: names.LONGEST_NAME - len(suffix)] + suffix
+        candidate = names.generated_name(workload.name, number) if generated else candidate
+        if candidate not in taken and not site.find(candidate):
+            return candidate
+
+
+def renamed(workload: Workload, new: dict[str, str]) -> Workload:
+    """The workload with these names in its Revisions, template and traffic."""
+    if not new:
+        return workload
+    manifest = copy.deepcopy(workload.manifest)
+    if (name := dig(manifest, "spec", "template", "metadata", "name")) in new:
+        manifest["spec"]["template"]["metadata"]["name"] = new[name]
+    follow(manifest, new)
+    return replace(
+        workload,
+        manifest=manifest,
+        revisions=[replace(r, name=new.get(r.name, r.name)) for r in workload.revisions],
+        latest_created=new.get(workload.latest_created, workload.latest_created),
+        latest_ready=new.get(workload.latest_ready or "", workload.latest_ready),
+    )
+
+
+def follow(manifest: Object, new: dict[str, str]) -> None:
+    """Point the traffic of a Service or Route at the new names."""
+    for target in dig(manifest, "spec", "traffic") or []:
+        if target.get("revisionName") in new:
+            target["revisionName"] = new[target["revisionName"]]

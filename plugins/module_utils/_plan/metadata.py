@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Labels and annotations: ours follow the backup, and those that others added stay."""
+
+from __future__ import annotations
+
+import json
+
+from .._bundle import clean, names
+from .._bundle.model import Object, dig
+from .compare import Change, changes
+
+SECTIONS = ("labels", "annotations")
+_BOOKKEEPING = (names.APPLIED, *names.PROVENANCE)
+
+
+def entries(obj: Object | None, section: str) -> dict[str, str]:
+    return dig(obj, "metadata", section) or {}
+
+
+def authored(values: dict[str, str]) -> dict[str, str]:
+    return {key: value for key, value in values.items() if key not in _BOOKKEEPING}
+
+
+def signed(manifest: Object, **facts: str) -> Object:
+    """The manifest with the annotation that marks it as ours and lists the keys that we set."""
+    applied = {section: keys for section in SECTIONS if (keys := sorted(authored(entries(manifest, section))))}
+    text = json.dumps(applied | facts, separators=(",", ":"))
+    return with_entries(manifest, "annotations", {names.APPLIED: text})
+
+
+def with_entries(manifest: Object, section: str, more: dict[str, str]) -> Object:
+    """A copy with these labels or annotations. "" takes one away."""
+    merged = {key: value for key, value in (entries(manifest, section) | more).items() if value or key not in more}
+    return {**manifest, "metadata": {**manifest["metadata"], section: merged}}
+
+
+def merged(found: Object, wanted: Object) -> dict[str, dict[str, str]]:
+    """The labels and annotations that found should have."""
+    applied = clean.our_json(found, names.APPLIED, dict)
+    result = {}
+    for section in SECTIONS:
+        ours = applied.get(section) if isinstance(applied.get(section), list) else []
+        kept = {key: value for key, value in entries(found, section).items() if key not in (*ours, *_BOOKKEEPING)}
+        result[section] = kept | entries(wanted, section)
+    return result
+
+
+def differences(found: Object, wanted: Object) -> list[Change]:
+    return [
+        change
+        for section, values in merged(found, wanted).items()
+        for change in changes(authored(entries(found, section)), authored(values), f"metadata.{section}")
+    ]

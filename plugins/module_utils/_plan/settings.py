@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The options that shape a restore."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+
+from .._bundle.model import Object
+from .._errors import KnopsError
+
+CONCURRENCY = 16
+MAX_WAITING = 64
+
+
+@dataclass(frozen=True)
+class Settings:
+    pin_digests: bool = True
+    create_namespace: bool = True
+    on_conflict: str = "fail"
+    overwrite: bool = False
+    start_pods: bool = True
+    wait: bool = True
+    wait_timeout: int = 660
+    max_failures: int | None = None
+    concurrency: int = CONCURRENCY
+    max_waiting: int = MAX_WAITING
+    # Whether the target rolls every Service out gradually; None where its settings cannot be read.
+    rollouts: bool | None = None
+
+    @classmethod
+    def from_params(cls, params: Object) -> Settings:
+        given = {field.name: params[field.name] for field in fields(cls) if params.get(field.name) is not None}
+        for name, least in (("concurrency", 1), ("wait_timeout", 1), ("max_failures", 0), ("max_waiting", 0)):
+            if given.get(name, least) < least:
+                raise KnopsError(f"{name} is {given[name]}: set it to {least} or more.")
+        # Either option asks for care, and then a Service counts until it serves.
+        if "max_failures" in given or given.get("concurrency", CONCURRENCY) < CONCURRENCY:
+            given.setdefault("max_waiting", 0)
+        return cls(**given)

@@ -1,0 +1,111 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Ask the target's webhooks what they would refuse, and what they would fill in."""
+
+from __future__ import annotations
+
+import time
+
+from .._bundle import images
+from .._bundle.model import Object, Revision, Workload
+from .._cluster import kinds
+from .._cluster.client import Cluster
+from .._cluster.errors import ApiError
+from .._cluster.kinds import Kind
+from .._errors import KnopsError
+from .._plan import features, manifests
+from .._plan.compare import Defaults
+from .._plan.plan import pinned_images
+from .._plan.settings import Settings
+from .._plan.site import Site
+
+# A new namespace gets its default ServiceAccount a moment later.
+_ACCOUNT_SECONDS = 15
+
+
+class Unfit(KnopsError):
+    """The target cannot take any Service this way."""
+
+
+def _create(cluster: Cluster, kind: Kind, obj: Object, name_is_free: bool) -> Object:
+    """Always as a creation, which fills in more than an update does."""
+    deadline = time.monotonic() + _ACCOUNT_SECONDS
+    while True:
+        try:
+            return cluster.create(kind, obj if name_is_free else _nameless(obj), dry_run=True)
+        except ApiError as error:
+            if error.reason == "AlreadyExists" and name_is_free:
+                name_is_free = False
+            elif 'serviceaccount "default" not found' in error.detail and time.monotonic() < deadline:
+                time.sleep(0.1)
+            else:
+                raise
+
+
+def _nameless(obj: Object) -> Object:
+    meta = dict(obj["metadata"])
+    meta["generateName"] = meta.pop("name")[:50] + "-"
+    spec = obj["spec"]
+    if template := spec.get("template"):
+        unnamed = {key: value for key, value in (template.get("metadata") or {}).items() if key != "name"}
+        spec = spec | {"template": template | {"metadata": unnamed}}
+    return obj | {"metadata": meta, "spec": spec}
+
+
+def _refusal(what: str, error: ApiError) -> KnopsError:
+    if error.lacks_right or not error.is_refusal:
+        return error
+    return KnopsError(f"the target refuses {what}: {error.detail.rstrip('.')}. {features.advice(error.detail)}")
+
+
+def head(cluster: Cluster, workload: Workload, site: Site) -> Object:
+    """The template as the target would store it."""
+    kind = kinds.SERVICE if workload.kind == "Service" else kinds.CONFIGURATION
+    try:
+        template: Object = _create(cluster, kind, workload.manifest, not site.head(workload.kind))["spec"]["template"]
+    except ApiError as error:
+        raise _refusal(f"the {workload.kind}", error) from None
+    return template
+
+
+def revision(cluster: Cluster, workload: Workload, wanted: Revision, site: Site, settings: Settings) -> Object:
+    """The Revision's spec as the target would store it, but for the digests that we pin."""
+    manifest = manifests.revision(wanted, workload.namespace, settings)
+    try:
+        spec: Object = _create(cluster, kinds.REVISION, manifest, not site.find(wanted.name))["spec"]
+    except ApiError as error:
+        if not settings.start_pods and features.is_about_initial_scale(error.detail):
+            raise Unfit(
+                f"start_pods is false, but {cluster.title} starts a pod for every new Revision: it refuses an initial "
+                "scale of 0. Set allow-zero-initial-scale in its ConfigMap config-autoscaler, or leave start_pods on."
+            ) from None
+        raise _refusal(f"Revision {wanted.name}", error) from None
+    pairs = zip(pinned_images(wanted, settings), images.of(wanted.spec), strict=False)
+    return images.replaced(spec, [image if pin else "" for pin, image in pairs])
+
+
+def defaults(
+    cluster: Cluster, workload: Workload, site: Site, settings: Settings, found: Defaults, names: set[str]
+) -> None:
+    """Add the named Revisions to what is known."""
+    for wanted in workload.revisions:
+        if wanted.name in names and wanted.name not in found.specs:
+            found.specs[wanted.name] = revision(cluster, workload, wanted, site, settings)
+
+
+def parking(cluster: Cluster, manifest: Object) -> None:
+    try:
+        _create(cluster, kinds.CONFIGURATION, manifests.parked_configuration(manifest, {}), name_is_free=False)
+    except ApiError as error:
+        if not error.is_refusal:
+            raise
+        if not error.lacks_right and not is_full(error):
+            raise Unfit(
+                f"{cluster.title} refuses the parked Configuration that an exact restore needs, in namespace "
+                f"{manifest['metadata']['namespace']}: {error.detail.rstrip('.')}. "
+                "Exempt the template label knops.knative/parked from what refused it (see docs/restore.md)."
+            ) from None
+
+
+def is_full(error: KnopsError) -> bool:
+    """Knative tries a pod on each dry run of a Service, also where the change starts none."""
+    return "exceeded quota" in str(error) and "pods " in str(error)

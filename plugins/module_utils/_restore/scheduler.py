@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Run jobs side by side under a bound, the longest first, each after those that it names."""
+
+from __future__ import annotations
+
+import heapq
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from .._bundle.model import Key
+
+
+@dataclass
+class Job:
+    key: Key
+    # Its argument gives the job's place to another, if there is room among the waiting.
+    run: Callable[[Callable[[], None]], None]
+    after: list[Key] = field(default_factory=list)
+    weight: float = 0
+
+
+class Scheduler:
+    def __init__(self, jobs: list[Job], concurrency: int, max_waiting: int) -> None:
+        self._concurrency, self._max_waiting = concurrency, max_waiting
+        self._jobs = {job.key: job for job in jobs}
+        self._blocked = {job.key: {key for key in job.after if key in self._jobs and key != job.key} for job in jobs}
+        self._followers: dict[Key, list[Key]] = defaultdict(list)
+        self._ready: list[tuple[float, Key]] = []
+        self._working: set[Key] = set()
+        self._waiting: set[Key] = set()
+        # Jobs that only wait, and for which there is no room yet.
+        self._idle: dict[Key, None] = {}
+        self._changed = threading.Condition()
+        self._bug: BaseException | None = None
+        for key, before in list(self._blocked.items()):
+            for other in before:
+                self._followers[other].append(key)
+            if not before:
+                self._unblock(key)
+
+    def run(self) -> None:
+        with self._changed:
+            while self._ready or self._blocked or self._working or self._waiting:
+                while self._idle and len(self._waiting) < self._max_waiting:
+                    key = next(iter(self._idle))
+                    del self._idle[key]
+                    self._working.remove(key)
+                    self._waiting.add(key)
+                if not (self._ready or self._working or self._waiting):
+                    self._unblock(min(self._blocked, key=lambda key: -self._jobs[key].weight))  # they name each other
+                while self._ready and len(self._working) < self._concurrency:
+                    _weight, key = heapq.heappop(self._ready)
+                    self._working.add(key)
+                    threading.Thread(target=self._work, args=(self._jobs[key],), daemon=True).start()
+                self._changed.wait(1)
+        if self._bug:
+            raise self._bug
+
+    def _unblock(self, key: Key) -> None:
+        del self._blocked[key]
+        heapq.heappush(self._ready, (-self._jobs[key].weight, key))
+
+    def _work(self, job: Job) -> None:
+        def step_aside() -> None:
+            if job.key not in self._idle and job.key not in self._waiting:
+                with self._changed:
+                    if job.key in self._working:
+                        self._idle[job.key] = None
+                        self._changed.notify()
+
+        try:
+            job.run(step_aside)
+        except BaseException as error:  # raised once the others have ended: they may hold a Service
+            self._bug = self._bug or error
+        with self._changed:
+            self._working.discard(job.key)
+            self._waiting.discard(job.key)
+            self._idle.pop(job.key, None)
+            for key in self._followers[job.key]:
+                if key in self._blocked:
+                    self._blocked[key].discard(job.key)
+                    if not self._blocked[key]:
+                        self._unblock(key)
+            self._changed.notify()

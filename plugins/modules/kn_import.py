@@ -1,0 +1,232 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: kn_import
+short_description: Restore Knative Services exactly, from a file or from another cluster
+version_added: 1.0.0
+author: The knops.knative authors (@knops)
+description:
+  - Restores each Service with its Revisions under their own names, their image digests, its traffic split and its
+    owner references, so that later deploys serve their own code. Traffic moves in one step.
+  - It converges from any state, also after an interrupted run, and deletes nothing. A second run sends no write.
+  - Rights, collisions and the target's webhooks are checked before the first write.
+  - Where a Service that is serving cannot be brought up to date, it gets its old state back.
+extends_documentation_fragment:
+  - knops.knative.connection
+  - knops.knative.wanted
+  - knops.knative.selection
+  - knops.knative.reading
+  - knops.knative.transform
+  - knops.knative.reporting
+attributes:
+  check_mode:
+    description: Runs every check that needs no write, and returns the plan. RV(unchecked) says what is left.
+    support: full
+  diff_mode:
+    description: Shows what is created, changed and renamed, and how traffic moves. Secrets show only their keys.
+    support: full
+options:
+  create_namespace:
+    description: Create a missing namespace, with the labels that it had at the source.
+    type: bool
+    default: true
+  on_conflict:
+    description:
+      - What to do where the target has other content under a name that is needed, or where Argo CD, Flux or an
+        operator manages the Service there.
+      - V(fail) stops before any write. V(skip) leaves that Service, or that other object, as the target has it.
+      - V(rename) gives a Revision the next free name, and traffic follows. What cannot be renamed fails its own Service.
+    type: str
+    choices: [fail, rename, skip]
+    default: fail
+  overwrite:
+    description:
+      - Replace ConfigMaps, Secrets and other such objects that have other content at the target.
+      - Those that an earlier import made are brought up to date in any case.
+    type: bool
+    default: false
+  start_pods:
+    description:
+      - With V(false), restored Revisions start no pod to prove themselves. Later deploys start as usual.
+      - The target must allow an initial scale of zero. A routed Revision with a C(min-scale) starts its pods anyway.
+    type: bool
+    default: true
+  wait:
+    description: Wait until each Route serves its split. The Revisions that traffic needs are waited for in any case.
+    type: bool
+    default: true
+  wait_timeout:
+    description: Seconds for each Service. The default is just past Knative's own deadline, so that its reason is heard.
+    type: int
+    default: 660
+  max_failures:
+    description: Start no more Services once this many have failed.
+    type: int
+  concurrency:
+    description: Services in progress at once.
+    type: int
+    default: 16
+  max_waiting:
+    description:
+      - How many Services that only wait for their pods or their Route do not count towards O(concurrency).
+      - The default is 64, or 0 where O(max_failures) is set or O(concurrency) is below 16.
+    type: int
+  verify:
+    description: Afterwards, compare as M(knops.knative.kn_verify) does, and fail on a difference.
+    type: bool
+    default: false
+notes:
+  - A restored Revision names its image by digest, while the Service's template keeps the tag. Once a later deploy has
+    moved on, roll back to it by traffic, not by applying its old named template again.
+seealso:
+  - module: knops.knative.kn_export
+  - module: knops.knative.kn_verify
+"""
+
+EXAMPLES = r"""
+- name: Preview a restore
+  knops.knative.kn_import:
+    context: new
+    src: backup.yaml
+  check_mode: true
+  diff: true
+
+- name: Restore a backup
+  knops.knative.kn_import:
+    context: new
+    src: backup.yaml
+
+- name: Move one Service from cluster to cluster, with its Secrets and under another name
+  knops.knative.kn_import:
+    context: new
+    source:
+      context: old
+    namespaces: [shop]
+    names: [cart]
+    include: [all]
+    name_map:
+      cart: basket
+    on_conflict: rename
+    verify: true
+"""
+
+RETURN = r"""
+summary:
+  description: How many Services had each outcome.
+  returned: once the backup and the target could be read, also on failure
+  type: dict
+  sample: {created: 1, updated: 0, unchanged: 4, skipped: 0, failed: 0}
+services:
+  description: One entry for each Service, and for each Configuration that no Service owns.
+  returned: once the backup and the target could be read, also on failure
+  type: list
+  elements: dict
+  contains:
+    namespace:
+      description: Its namespace at the target.
+      type: str
+    name:
+      description: Its name at the target.
+      type: str
+    kind:
+      description: V(Service) or V(Configuration).
+      type: str
+    outcome:
+      description: V(created), V(updated), V(unchanged), V(skipped) or V(failed).
+      type: str
+    message:
+      description: What it serves, or why it does not.
+      type: str
+    url:
+      description: Its URL at the target, once it has one.
+      type: str
+    source_url:
+      description: Its URL at the source, where the backup says.
+      type: str
+    revisions:
+      description: The names of its restored Revisions.
+      type: list
+      elements: str
+    digests:
+      description: For each Revision, the digests of its images.
+      type: dict
+    renamed:
+      description: Each renamed Revision's name in the backup, and its name at the target.
+      type: dict
+    traffic:
+      description: The split, as a list of C(revision), C(percent) and C(tag).
+      type: list
+      elements: dict
+    traffic_before:
+      description: The split that the target served before.
+      type: list
+      elements: dict
+    changes:
+      description: The plan, one line for each change.
+      type: list
+      elements: str
+    warnings:
+      description: What to know about this Service.
+      type: list
+      elements: str
+objects:
+  description: The C(kind), C(namespace), C(name), C(outcome), C(message) and C(changes) of each other object.
+  returned: with RV(services)
+  type: list
+  elements: dict
+unchecked:
+  description: What could not be checked before writing, and why.
+  returned: with RV(services)
+  type: list
+  elements: str
+matches:
+  description: Whether the target matches the backup afterwards.
+  returned: with O(verify), outside check mode
+  type: bool
+differences:
+  description: As M(knops.knative.kn_verify) returns them.
+  returned: with O(verify), outside check mode
+  type: list
+  elements: dict
+"""
+
+from ..module_utils._bundle.model import Object
+from ..module_utils._module import options
+from ..module_utils._module.private import PrivateModule
+from ..module_utils._module.reporting import reported
+from ..module_utils._module.run import Call, run
+from ..module_utils._restore.task import restore
+
+ARGUMENTS: Object = {
+    "argument_spec": {
+        **options.CONNECTION,
+        **options.WANTED,
+        **options.REPORTING,
+        "create_namespace": {"type": "bool", "default": True},
+        "on_conflict": {"type": "str", "choices": ["fail", "rename", "skip"], "default": "fail"},
+        "overwrite": {"type": "bool", "default": False},
+        "start_pods": {"type": "bool", "default": True},
+        "wait": {"type": "bool", "default": True},
+        "wait_timeout": {"type": "int", "default": 660},
+        "max_failures": {"type": "int"},
+        "concurrency": {"type": "int", "default": 16},
+        "max_waiting": {"type": "int"},
+        "verify": {"type": "bool", "default": False},
+    },
+    "mutually_exclusive": [("src", "bundle", "source")],
+    "required_one_of": [("src", "bundle", "source")],
+}
+
+
+def task(call: Call) -> Object:
+    return reported("import", restore, call)
+
+
+def main() -> None:
+    run(PrivateModule(**ARGUMENTS, supports_check_mode=True), task)
+
+
+if __name__ == "__main__":
+    main()
