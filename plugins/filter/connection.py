@@ -23,6 +23,10 @@ options:
   context:
     description: A context's name. Wins over the input's.
     type: str
+  side:
+    description: What an error calls this cluster.
+    type: str
+    default: cluster
 """
 
 EXAMPLES = r"""
@@ -62,7 +66,15 @@ READERS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def connection(options: Any, kubeconfig: Any = None, context: Any = None) -> dict[str, Any]:
+def connection(options: Any, kubeconfig: Any = None, context: Any = None, side: str = "cluster") -> dict[str, Any]:
+    try:
+        return _gather(options, kubeconfig, context)
+    except AnsibleFilterError as error:
+        problem = error.message
+    raise AnsibleFilterError(f"In the connection to the {side}: {problem}")
+
+
+def _gather(options: Any, kubeconfig: Any, context: Any) -> dict[str, Any]:
     given = [] if is_unset(options) else list(as_map(options).items())
     if unknown := sorted(name for name, _value in given if name not in READERS):
         raise AnsibleFilterError(f"Not a connection option: {', '.join(unknown)}. Use {', '.join(READERS)}.")

@@ -9,7 +9,7 @@ import ssl
 import struct
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl
@@ -35,6 +35,7 @@ class Request:
     # The cluster's answer, or None if the request did not get there.
     status: int | None = None
     fault: str | None = None
+    began: float = field(default_factory=time.monotonic)
 
     @property
     def is_write(self):

@@ -118,7 +118,7 @@ argument_specs:
             description: How many Services to work on at once.
             type: raw
           migrate_max_waiting:
-            description: How many Services may be waiting for their pods at once.
+            description: How many Services that only wait do not count towards O(migrate_concurrency).
             type: raw
           migrate_verify:
             description: Whether to compare the target with what was imported. Yes by default.

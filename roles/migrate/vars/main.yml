@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 ---
-_migrate_source: "{{ migrate_source | knops.knative.connection(migrate_source_kubeconfig, migrate_source_context) }}"
-_migrate_target: "{{ migrate_target | knops.knative.connection(migrate_target_kubeconfig, migrate_target_context) }}"
+_migrate_source: >-
+  {{ migrate_source | knops.knative.connection(migrate_source_kubeconfig, migrate_source_context, side='source') }}
+_migrate_target: >-
+  {{ migrate_target | knops.knative.connection(migrate_target_kubeconfig, migrate_target_context, side='target') }}
 
 _migrate_has_file: "{{ migrate_file | knops.knative.option('') != '' }}"
 _migrate_in_git: "{{ migrate_git_repository | knops.knative.option('') != '' }}"

@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+---
+# What the scenarios share. docs/molecule.md says how to run them.
+prerun: false
+ansible:
+  env:
+    ANSIBLE_COLLECTIONS_PATH: ${MOLECULE_PROJECT_DIRECTORY}/collections:${ANSIBLE_COLLECTIONS_PATH:-~/.ansible/collections}
+  executor:
+    args:
+      ansible_playbook:
+        - --inventory=${MOLECULE_SCENARIO_DIRECTORY}/../shared/inventory.yml
+  playbooks:
+    cleanup: ../shared/cleanup.yml
+scenario:
+  test_sequence:
+    - prepare
+    - converge
+    - idempotence
+    - verify
+    - cleanup

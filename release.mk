@@ -1,0 +1,12 @@
+# What a release must pass besides `make test` and `make lint`.
+
+.PHONY: matrix release-check tarball
+
+matrix: programs
+	$(BIN)/python -m tests.release.matrix -n $(WORKERS) $(ARGS)
+
+release-check: programs
+	$(BIN)/python -m pytest -o 'python_files=check_*.py' tests/release $(ARGS)
+
+tarball: $(READY)
+	$(BIN)/ansible-galaxy collection build --force --output-path build

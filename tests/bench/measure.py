@@ -1,0 +1,67 @@
+"""Time a command, and count its requests and its memory."""
+
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from tests.support import playbook
+from tests.support.proxy import Proxy
+
+# A child inherits its parent's peak, so the command is started from a process that is small.
+LAUNCHER = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:], stderr=subprocess.STDOUT)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+sys.exit(status)
+"""
+
+
+@dataclass
+class Run:
+    services: int
+    seconds: float = 0
+    # Of those, the time before the first request to the target.
+    reading: float = 0
+    requests: int = 0
+    writes: int = 0
+    megabytes: float | None = None
+    ready: int | None = None
+    right: int | None = None
+    output: str = ""
+
+
+class Meter(ExitStack):
+    """Proxies to both clusters for one method. On the way out, `run` gets the time and the counts."""
+
+    def __init__(self, bench, services):
+        super().__init__()
+        self.run = Run(services)
+        self.source, self.target = (
+            self.enter_context(Proxy(cluster.kubeconfig, bench.folder, latency=bench.latency))
+            for cluster in (bench.source, bench.target)
+        )
+        self.began = time.monotonic()
+        self.callback(self._finish)
+
+    def execute(self, argv, **env):
+        done = subprocess.run(
+            [sys.executable, "-S", "-c", LAUNCHER, *map(str, argv)],
+            cwd=playbook.ROOT,
+            env=playbook.environment(**env),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
+        if done.returncode:
+            raise RuntimeError(f"{argv[0]} failed:\n{done.stdout[-4000:]}{done.stderr}")
+        self.run.megabytes = max(self.run.megabytes or 0, int(done.stderr) / 1024)
+        self.run.output = done.stdout
+
+    def _finish(self):
+        ended = time.monotonic()
+        self.run.seconds = ended - self.began
+        self.run.reading = min((request.began for request in self.target.requests), default=ended) - self.began
+        self.run.requests = len(self.source.requests) + len(self.target.requests)
+        self.run.writes = len(self.source.writes) + len(self.target.writes)

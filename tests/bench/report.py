@@ -1,0 +1,76 @@
+"""The benchmark's two Markdown tables: the runs, and the ratios against their targets."""
+
+import sys
+import time
+
+
+def say(text):
+    print(time.strftime("%H:%M:%S"), text, file=sys.stderr, flush=True)
+
+
+class Report:
+    def __init__(self):
+        self.runs, self.facts, self.notes = {}, [], []
+
+    def add(self, title, run):
+        say(f"  {run.seconds:.1f} s, {run.requests} requests")
+        self.runs[title] = run
+        return run
+
+    def fact(self, title, value, at_least=None, at_most=None):
+        target, holds = "", None
+        if at_least is not None:
+            target, holds = f"{at_least:g} or more", value >= at_least
+        elif at_most is not None:
+            target, holds = f"{at_most:g} or less", value <= at_most
+        self.facts.append([title, f"{round(value, 2):g}", target, {None: "", True: "met", False: "MISSED"}[holds]])
+
+    def compare(self):
+        """Add the ratios for which both sides were measured."""
+        ours = self.runs.get("migrate.yml")
+        if not ours:
+            return
+        if peer := self.runs.get("kubernetes.core"):
+            # It lists the whole fleet even for a sample, so only its loop is scaled.
+            seconds = peer.reading + (peer.seconds - peer.reading) * ours.services / peer.services
+            self.fact("migrate.yml, times as fast as kubernetes.core", seconds / ours.seconds, at_least=12)
+        if peer := self.runs.get("kn loop"):
+            share = peer.services / ours.services
+            self.fact("migrate.yml, times as fast as the kn loop", peer.seconds / share / ours.seconds, at_least=6)
+            for title in ("backup.yml", "kn_export without Ansible"):
+                ratio = peer.reading / share / self.runs[title].seconds
+                self.fact(f"{title}, times as fast as the kn loop's export", ratio, at_least=10)
+        if peer := self.runs.get("kn, 16 at a time"):
+            self.fact("migrate.yml, times as fast as 16 kn at a time", peer.seconds / ours.seconds)
+        if floor := self.runs.get("the floor"):
+            self.fact("import, times the floor", (ours.seconds - ours.reading) / floor.seconds, at_most=1.3)
+        if any(
+            self.runs[title].services < ours.services for title in self.runs.keys() & {"kubernetes.core", "kn loop"}
+        ):
+            self.notes.append("The serial peers were timed on a sample, and are compared per Service.")
+
+    def __str__(self):
+        runs = [
+            [
+                title,
+                run.services,
+                f"{run.seconds:.1f}",
+                f"{1000 * run.seconds / run.services:.0f}",
+                run.requests,
+                run.writes,
+                run.megabytes and round(run.megabytes),
+                run.ready,
+                run.right,
+            ]
+            for title, run in self.runs.items()
+        ]
+        head = ["method", "Services", "s", "ms each", "requests", "writes", "peak MB", "Ready", "right"]
+        tables = [_table(head, runs), _table(["measure", "found", "target", ""], self.facts)]
+        return "\n\n".join([*tables, *self.notes])
+
+
+def _table(head, rows):
+    cells = [["" if cell is None else str(cell) for cell in row] for row in [head, *rows]]
+    widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    return "\n".join("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in cells)

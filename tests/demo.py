@@ -1,0 +1,143 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""`make demo`: move a shop to another cluster, namespace and registry with the real playbooks.
+
+It starts two local clusters, unless SOURCE_KUBECONFIG and TARGET_KUBECONFIG name two. The shop's images are only
+names, so given clusters must be of the kind that the tests take: with a control plane, and no real pods.
+"""
+
+import os
+import secrets
+import shlex
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack
+
+from pyrage import x25519
+
+from tests import shop as application
+from tests.cluster import crds, local_pair
+from tests.cluster.registry import Registry
+from tests.playbooks.running import ROOT, changed, environment
+from tests.support.knative import Cluster, image_of, ready
+
+FOLDER = ROOT / "build/demo"
+STOP = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def say(text):
+    print(f"\n=== {text}", flush=True)
+
+
+def play(folder, playbook, *flags, **variables):
+    """Show a playbook's output as it comes, and return it."""
+    words = [word for name, value in variables.items() for word in ("-e", f"migrate_{name}={shlex.quote(str(value))}")]
+    print("$", shlex.join(["ansible-playbook", playbook, *flags, *words]).replace(" -e ", " \\\n    -e "), flush=True)
+    env = environment(folder, PYTHONWARNINGS="ignore")
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    lines = []
+    with subprocess.Popen(
+        ["ansible-playbook", playbook, *flags, *words], cwd=ROOT, env=env, text=True, **streams
+    ) as run:
+        try:
+            for line in run.stdout:
+                print(line, end="", flush=True)
+                lines.append(line)
+        except BaseException:
+            run.send_signal(signal.SIGINT)
+            run.communicate()
+            raise
+    if run.returncode:
+        sys.exit(f"{playbook} failed.")
+    return "".join(lines)
+
+
+def show(side, cluster, namespace):
+    say(f"The {side}, namespace {namespace}")
+    for name, found in cluster.snapshots(namespace).items():
+        print(f"{name}  {'Ready' if ready(found.service) else 'NOT READY'}  {found.service['status']['url']}")
+        for revision, percent, tag in found.split:
+            print(f"  {percent:3}%  {revision:17} {tag:9} {image_of(found.revisions[revision])}")
+    for mapping in cluster.list("DomainMapping", namespace):
+        print(f"{mapping['metadata']['name']} -> {mapping['spec']['ref']['name']}")
+
+
+def leaks(folder, output):
+    texts = {path: path.read_text(errors="replace") for path in folder.rglob("*") if path.is_file()}
+    texts["the output"] = output
+    return [place for place, text in texts.items() if any(form in text for form in application.secret_forms())]
+
+
+def present(source, target, shop, into, folder, *flags):
+    say("Deploying the shop at the source")
+    shop.open(source)
+    show("source", source, shop.namespace)
+    reading = {"source_kubeconfig": source.kubeconfig, "namespaces": shop.namespace, "include": "all"}
+    moving = reading | {
+        "target_kubeconfig": target.kubeconfig,
+        "namespace_map": f"{shop.namespace}={into}",
+        "image_map": "=".join(shop.registries),
+        "domain_map": ",".join(map("=".join, application.DOMAINS.items())),
+    }
+    sealing = reading | {"file": folder / "shop.yaml", "recipients": x25519.Identity.generate().to_public()}
+    outputs = []
+    for title, playbook, variables, changes in (
+        ("Migrating", "migrate.yml", moving | {"report": folder / "report.html"}, 1),
+        ("Migrating again, which must change nothing", "migrate.yml", moving, 0),
+        ("Backing up, with the Secrets sealed", "backup.yml", sealing, 1),
+        ("Backing up again, which must change nothing", "backup.yml", sealing, 0),
+    ):
+        say(title)
+        outputs.append(play(folder, playbook, *flags, **variables))
+        if changed(outputs[-1]) != changes:
+            sys.exit(f"{playbook} reported {changed(outputs[-1])} changes instead of {changes}.")
+    show("source", source, shop.namespace)
+    show("target", target, into)
+    if places := leaks(folder, "".join(outputs)):
+        sys.exit(f"A Secret's value is in {places}.")
+    say(f"No Secret value, plain or base64, is in the output or in any file under {folder}")
+    print(f"The report: {folder / 'report.html'}\nThe backup: {folder / 'shop.yaml'}")
+
+
+def remove(shop, source, target, into):
+    for cluster, namespace, domain in zip((source, target), (shop.namespace, into), shop.domains, strict=True):
+        cluster.delete("Namespace", None, namespace)
+        cluster.delete("ClusterDomainClaim", None, domain)
+
+
+def stop(number, _frame):
+    for each in STOP:
+        signal.signal(each, signal.SIG_IGN)  # A second Ctrl-C must not cut the clean-up short.
+    print("\nStopping what the demo started.", flush=True)
+    sys.exit(128 + number)
+
+
+def main():
+    given = [os.environ[name] for name in ("SOURCE_KUBECONFIG", "TARGET_KUBECONFIG") if os.environ.get(name)]
+    if len(given) == 1 or not all(map(os.path.isfile, given)):
+        sys.exit("Set both SOURCE_KUBECONFIG and TARGET_KUBECONFIG to kubeconfig files, or neither.")
+    for number in STOP:
+        signal.signal(number, stop)
+    with ExitStack() as stack:
+        if given:
+            source, target = map(Cluster, given)
+            kind = "CustomResourceDefinition", None, "triggers.eventing.knative.dev"
+            eventing = all(cluster.get(*kind) for cluster in (source, target))
+            if not eventing:
+                say("Knative Eventing is not on both clusters, so the shop has no Trigger")
+            address = os.environ.get("TEST_REGISTRY")
+            shop = application.Shop(f"knops-demo-{secrets.token_hex(3)}", address and Registry(address), eventing)
+            into = f"{shop.namespace}-new"
+            stack.callback(remove, shop, source, target, into)
+        else:
+            say("Starting two local clusters: real Kubernetes control planes, with a stand-in for Knative")
+            pair = stack.enter_context(local_pair())
+            source, target = Cluster(pair.source), Cluster(pair.target)
+            for cluster in (source, target):
+                crds.install(cluster, crds.EVENTING_KINDS)
+            shop, into = application.Shop("shop", Registry(pair.registry)), "store"
+        present(source, target, shop, into, FOLDER)
+
+
+if __name__ == "__main__":
+    main()

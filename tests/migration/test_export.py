@@ -1,0 +1,89 @@
+"""kn_export only reads, selects what it is asked for, and gives the same bytes for the same state."""
+
+import itertools
+import stat
+
+import pytest
+
+from tests.support import histories, judge, modules
+from tests.support.knative import side_by_side, to
+
+
+@pytest.fixture(scope="module")
+def shop(source, module_namespace):
+    namespace = module_namespace()
+    lives = {"cart": histories.generated_split, "cart-api": histories.odd_spec, "search": histories.private_tag}
+    side_by_side(lambda name: lives[name](source, namespace, name), lives)
+    source.patch("Service", namespace, "search", {"metadata": {"labels": {"tier": "front"}}})
+    return namespace
+
+
+def test_the_same_state_gives_the_same_bytes(source, shop, proxy, tmp_path):
+    link, first, second = proxy(source), tmp_path / "first.yaml", tmp_path / "second.yaml"
+
+    def export(dest):
+        return modules.succeed("kn_export", kubeconfig=link.kubeconfig, namespaces=[shop], dest=dest)["changed"]
+
+    assert export(first)
+    written = first.stat()
+    # A new resource version is not a new state.
+    for value in ("1", None):
+        source.patch("Revision", shop, "cart-00001", {"metadata": {"annotations": {"touched": value}}})
+    assert not export(first)
+    assert export(second)
+
+    assert first.read_bytes() == second.read_bytes()
+    assert (first.stat().st_ino, first.stat().st_mtime_ns) == (written.st_ino, written.st_mtime_ns)
+    assert stat.S_IMODE(written.st_mode) == 0o600
+    assert {request.method for request in link.requests} == {"GET"}
+
+
+def test_check_mode_writes_no_file(source, shop, tmp_path):
+    options = {"kubeconfig": source.kubeconfig, "namespaces": [shop], "dest": tmp_path / "backup.yaml"}
+    assert modules.succeed("kn_export", check_mode=True, **options)["changed"]
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("selection", "names"),
+    [
+        ({}, ["cart", "cart-api", "search"]),
+        ({"names": ["cart"]}, ["cart"]),
+        ({"names": ["cart*"], "exclude": ["*-api"]}, ["cart"]),
+        ({"label_selectors": ["tier=front"]}, ["search"]),
+        ({"query": "length(spec.template.spec.containers) > `1`"}, ["cart-api"]),
+    ],
+    ids=str,
+)
+def test_selection(source, shop, selection, names):
+    result = modules.succeed("kn_export", kubeconfig=source.kubeconfig, namespaces=[shop], **selection)
+    assert [entry["name"] for entry in result["services"]] == names
+
+
+def test_a_plain_name_that_matches_nothing_is_an_error(source, shop):
+    assert "carts" in modules.fail("kn_export", kubeconfig=source.kubeconfig, namespaces=[shop], names=["carts"])["msg"]
+
+
+def test_a_deploy_in_mid_export_gives_the_state_before_or_after(source, target, namespace, proxy, tmp_path):
+    def interrupted(case):
+        moment, resource = case
+        name, link, states = f"{moment}-{resource}", proxy(source), []
+        old = source.deploy(namespace, name, "dev.local/app:1")
+        states.append(source.snapshot(namespace, name))
+
+        def deploy_once(request):
+            if request.path.endswith(f"serving.knative.dev/v1/namespaces/{namespace}/{resource}") and not states[1:]:
+                source.deploy(namespace, name, "dev.local/app:2", traffic=[to(f"{name}-00002", 100)])
+                source.delete("Revision", namespace, old)
+                states.append(source.snapshot(namespace, name))
+
+        setattr(link, moment, deploy_once)
+        backup = tmp_path / f"{name}.yaml"
+        modules.succeed("kn_export", kubeconfig=link.kubeconfig, namespaces=[namespace], names=[name], dest=backup)
+        modules.succeed("kn_import", kubeconfig=target.kubeconfig, src=backup)
+
+        before, after = (judge.faults(state, target.snapshot(namespace, name)) for state in states)
+        assert not (before and after), (name, before, after)
+
+    target.ensure_namespace(namespace)
+    side_by_side(interrupted, itertools.product(["before", "after"], ["services", "configurations", "revisions"]))

@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The modules, the role, its docs and the surveys each list options. These tests keep the lists alike."""
+
+import importlib
+
+import pytest
+from ansible_collections.knops.knative.plugins.module_utils._module.options import CONNECTION
+
+from tests.playbooks.definitions import ENTRIES, TEMPLATES, load
+from tests.playbooks.running import ROOT
+
+TASKS = {"kn_export": "export", "kn_import": "import", "kn_verify": "compare"}
+VARIABLES = {name: spec for entry in ENTRIES.values() for name, spec in entry["options"].items()}
+
+
+def options(module):
+    return importlib.import_module(f"ansible_collections.knops.knative.plugins.modules.{module}").ARGUMENTS[
+        "argument_spec"
+    ]
+
+
+@pytest.mark.parametrize("module", TASKS)
+def test_the_role_passes_every_option_on(module):
+    (task,) = load(f"roles/migrate/tasks/{TASKS[module]}.yml")
+    passed = task[f"knops.knative.{module}"]
+    assert set(passed) == set(options(module)) - {*CONNECTION, "bundle", "progress_file"}
+    for name in set(passed) - {"src", "source", "dest"}:
+        assert passed[name].startswith(f"{{{{ migrate_{name} | ")
+        if options(module)[name].get("type") == "str" and "choices" in options(module)[name]:
+            assert set(VARIABLES[f"migrate_{name}"]["choices"]) == {*options(module)[name]["choices"], ""}
+
+
+def test_each_variable_has_a_default_a_spec_and_a_line_in_the_docs():
+    assert set(load("roles/migrate/defaults/main.yml")) == set(VARIABLES)
+    manual = (ROOT / "docs/variables.md").read_text()
+    assert [name for name in VARIABLES if f"`{name}`" not in manual] == []
+
+
+def test_the_action_group_has_the_modules_that_connect():
+    modules = [path.stem for path in ROOT.glob("plugins/modules/kn_*.py")]
+    connecting = {module for module in modules if "kubeconfig" in options(module)}
+    assert set(load("meta/runtime.yml")["action_groups"]["knative"]) == connecting
+
+
+@pytest.mark.parametrize("template", TEMPLATES.values(), ids=TEMPLATES)
+def test_surveys_ask_only_what_their_playbook_reads(template):
+    (task,) = load(f"playbooks/{template['playbook']}")[0]["tasks"]
+    known = ENTRIES[task["ansible.builtin.import_role"]["tasks_from"]]["options"]
+    for question in template["survey"]:
+        assert question["variable"] in known
+        if "choices" in known[question["variable"]]:
+            assert set(question["choices"]) <= set(known[question["variable"]]["choices"])

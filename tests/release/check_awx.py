@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""awx/configure.yml through the real awx.awx modules, and the execution environment through ansible-builder."""
+
+import copy
+import json
+import sys
+import zipfile
+
+import pytest
+
+from tests.cluster.programs import cache
+from tests.playbooks.running import ROOT, run
+from tests.release import awx_api
+
+# This release of the "ansible" package holds awx.awx 24.6.1.
+ANSIBLE = "11.13.0"
+SETTINGS = {
+    "knative_awx_scm_url": "https://git.example.com/knative.git",
+    "knative_awx_image": "registry.example.com/knative-ee:1",
+    "knative_awx_backups_url": "git@git.example.com:backups.git",
+    "knative_awx_backups_credential": "Backups key",
+    "knative_awx_nightly_answers": {"migrate_namespaces": "shop"},
+}
+
+
+@pytest.fixture(scope="module")
+def collections(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("awx")
+    wheel = cache() / f"ansible-{ANSIBLE}-py3-none-any.whl"
+    if not wheel.exists():
+        run(folder, sys.executable, "-m", "pip", "download", "--no-deps", "--dest", cache(), f"ansible=={ANSIBLE}")
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(folder, [name for name in archive.namelist() if name.startswith("ansible_collections/awx/")])
+    return folder
+
+
+def test_configure_creates_everything_once(collections, tmp_path):
+    awx = awx_api.Store()
+    awx.add("organizations", {"name": "Default"})
+    awx.add("credentials", {"name": "Backups key"})
+    with awx_api.serve(awx) as address:
+        env = {"ANSIBLE_COLLECTIONS_PATH": collections, "CONTROLLER_HOST": address, "CONTROLLER_OAUTH_TOKEN": "test"}
+        command = ["ansible-playbook", ROOT / "awx/configure.yml"]
+        assert "Set knative_awx_scm_url, " in run(tmp_path, *command, env=env, fails=True)
+        run(tmp_path, *command, "-e", json.dumps(SETTINGS), env=env)
+        (credential,) = awx.find("credentials", name="Knative source cluster")
+        credential["inputs"] = {"kubeconfig": "entered in AWX"}
+        before = copy.deepcopy(vars(awx))
+        run(tmp_path, *command, "-e", json.dumps(SETTINGS), env=env)
+    # Not by the recap: awx.awx reports a change for every workflow that has an approval.
+    assert vars(awx) == before
+    assert awx.objects[credential["credential_type"]]["injectors"] == {
+        "file": {"template": "{{ kubeconfig }}"},
+        "extra_vars": {"migrate_source_kubeconfig": "{{ tower.filename }}"},
+    }
+
+    templates = {template["playbook"]: template for template in awx.find("job_templates")}
+    assert {name: {c["name"] for c in awx.linked(t, "credentials")} for name, t in templates.items()} == {
+        "migrate.yml": {"Knative source cluster", "Knative target cluster"},
+        "backup.yml": {"Knative source cluster", "Backups key"},
+        "restore.yml": {"Knative target cluster", "Backups key"},
+        "verify.yml": {"Knative target cluster", "Backups key"},
+    }
+    assert all(awx.parts[template["id"], "survey_spec"]["spec"] for template in templates.values())
+    assert SETTINGS["knative_awx_backups_url"] in templates["backup.yml"]["extra_vars"]
+    (schedule,) = awx.find("schedules", unified_job_template=templates["backup.yml"]["id"])
+    assert schedule["extra_data"] == {"migrate_namespaces": "shop"}
+
+    (preview,) = awx.find("workflow_job_template_nodes", job_type="check", diff_mode=True)
+    (approval,) = awx.linked(preview, "success_nodes")
+    (migrate,) = awx.linked(approval, "success_nodes")
+    assert awx.objects[approval["unified_job_template"]]["type"] == "workflow_approval"
+    assert preview["unified_job_template"] == migrate["unified_job_template"] == templates["migrate.yml"]["id"]
+    assert "job_type" not in migrate
+
+
+def test_the_execution_environment_has_our_requirements(tools, tmp_path):
+    run(tmp_path, tools / "ansible-builder", "create", "--file", ROOT / "awx/execution-environment.yml")
+    assert (tmp_path / "context/_build/requirements.txt").read_text() == (ROOT / "meta/ee-requirements.txt").read_text()
+    assert "git-core" in (tmp_path / "context/_build/bindep.txt").read_text()
+
+
+def test_any_image_with_the_collection_gets_them_too(tools, installed, tmp_path):
+    found = run(tmp_path, tools / "ansible-builder", "introspect", installed)
+    for requirement in [*(ROOT / "requirements.txt").read_text().split(), "pyrage"]:
+        # ansible-builder leaves out PyYAML, which comes with ansible-core.
+        assert requirement in found or requirement.startswith("PyYAML")

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Pythons and virtual environments other than the project's own, kept in the cache beside the cluster's programs."""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.cluster.programs import cache
+
+OLDEST_PYTHON = "3.10"
+NEWEST_PYTHON = "3.13"
+
+
+def python(version):
+    """An interpreter of that version: from the PATH, from pyenv, or fetched from conda-forge."""
+    fetched = cache() / f"python-{version}"
+    pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
+    candidates = [shutil.which(f"python{version}"), *pyenv.glob(f"versions/{version}.*/bin/python")]
+    for candidate in [*candidates, fetched / "bin/python"]:
+        if candidate and _works(candidate):
+            return candidate
+    print(f"Fetching Python {version} from conda-forge into {fetched}", file=sys.stderr, flush=True)
+    try:
+        asyncio.run(_fetch(version, fetched))
+    except Exception as error:
+        raise SystemExit(
+            f"NOT RUN: there is no Python {version}, and fetching it failed ({error}). Put python{version} on the PATH."
+        ) from None
+    return fetched / "bin/python"
+
+
+def _works(candidate):
+    # A pyenv shim may be on the PATH and still refuse to run, and Debian ships ensurepip apart.
+    command = [candidate, "-c", "import ensurepip, ssl"]
+    return os.path.exists(candidate) and subprocess.run(command, capture_output=True).returncode == 0
+
+
+async def _fetch(version, prefix):
+    import rattler
+
+    records = await rattler.solve(
+        ["conda-forge"],
+        [f"python {version}.*"],
+        gateway=rattler.Gateway(cache_dir=cache() / "index"),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    await rattler.install(records, prefix, cache_dir=cache() / "packages", show_progress=False)
+
+
+def environment(name, version, *requirements):
+    """The bin folder of an environment that has the newest releases which the requirements allow."""
+    folder = cache() / f"venv-{name}-{version}"
+    if not (folder / "bin/pip").exists() or not _works(folder / "bin/python"):
+        subprocess.run([python(version), "-m", "venv", "--clear", folder], check=True)
+    install = ["install", "--quiet", "--upgrade", "--disable-pip-version-check", *requirements]
+    done = subprocess.run([folder / "bin/python", "-m", "pip", *install], capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(f"NOT RUN: pip cannot fill the environment {name} on Python {version}:\n{done.stderr}")
+    return folder / "bin"
