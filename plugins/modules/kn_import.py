@@ -37,7 +37,7 @@ options:
       - What to do where the target has other content under a name that is needed, or where Argo CD, Flux or an
         operator manages the Service there.
       - V(fail) stops before any write. V(skip) leaves that Service, or that other object, as the target has it.
-      - V(rename) gives a Revision the next free name, and traffic follows. What cannot be renamed fails its own Service.
+      - V(rename) gives a Revision the next free name, and traffic follows. What cannot be renamed fails.
     type: str
     choices: [fail, rename, skip]
     default: fail
