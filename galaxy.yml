@@ -29,6 +29,9 @@ build_ignore:
   - release.mk
   - pyproject.toml
   - requirements-dev.txt
+  # These work on a clone: it is AWX's project, and where molecule finds the collection.
+  - awx
+  - extensions
   # What lets a clone run without being installed.
   - collections
   - backup.yml

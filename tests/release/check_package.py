@@ -2,6 +2,8 @@
 """The collection as users get it, and as Galaxy judges it."""
 
 import json
+import re
+import shutil
 import subprocess
 import tarfile
 
@@ -14,7 +16,7 @@ from tests.support.judge import assert_restored
 from tests.support.knative import LATEST, to
 
 COLLECTION = "ansible_collections/knops/knative"
-SHIPPED = {"CHANGELOG.md", "LICENSE", "README.md", "awx", "docs", "extensions", "meta", "playbooks", "plugins", "roles"}
+SHIPPED = {"CHANGELOG.md", "LICENSE", "README.md", "docs", "meta", "playbooks", "plugins", "roles", "schemas"}
 # The other sanity tests first download a pip of their own, from a host that is not a package index.
 SANITY = """
 action-plugin-docs compile empty-init ignores line-endings no-assert no-get-exception no-illegal-filenames
@@ -57,7 +59,7 @@ def test_galaxy_importer(tarball, tmp_path):
     env = {"PATH": f"{folder}:/usr/bin:/bin"}
     output = run(tmp_path, folder / "python", "-m", "galaxy_importer.main", tarball, env=env)
     assert "Importer processing completed successfully" in output
-    assert not [line for line in output.splitlines() if line.startswith(("ERROR", "WARNING"))], output
+    assert [line for line in output.splitlines() if line.startswith(("ERROR", "WARNING"))] == []
 
 
 def test_antsibull_docs(tools, installed, tmp_path):
@@ -67,8 +69,13 @@ def test_antsibull_docs(tools, installed, tmp_path):
 
 
 def test_ansible_test_sanity(tools, installed, tmp_path):
+    copy = shutil.copytree(installed / COLLECTION, tmp_path / COLLECTION)
+    # ansible-test wants an ignore file for each release of ansible-core, and we always take the newest.
+    release = re.search(r"version (\d+\.\d+)", run(tmp_path, tools / "ansible-test", "--version"))[1]
+    (copy / "tests/sanity").mkdir(parents=True)
+    shutil.copy(ROOT / "tests/sanity/ignore.txt", copy / f"tests/sanity/ignore-{release}.txt")
     options = [f"--python={NEWEST_PYTHON}", *(f"--test={name}" for name in SANITY)]
-    output = run(tmp_path, tools / "ansible-test", "sanity", *options, cwd=installed / COLLECTION)
+    output = run(tmp_path, tools / "ansible-test", "sanity", *options, cwd=copy)
     assert output.count("Running sanity test") == len(SANITY), output
 
 
@@ -80,7 +87,7 @@ def test_the_docs_of_modules_match_their_arguments(tools, installed, tmp_path):
     paths = sorted(
         path.relative_to(installed / COLLECTION) for path in installed.glob(f"{COLLECTION}/plugins/modules/kn_*")
     )
-    command = [tools / "python", script, "--format=json", "--arg-spec", f"--collection={COLLECTION}", *paths]
+    command = [tools / "python", script, "--format=json", "--arg-spec", "--collection", COLLECTION, *paths]
     env = running.environment(tmp_path, ANSIBLE_COLLECTIONS_PATH=installed)
     done = subprocess.run(command, cwd=installed / COLLECTION, env=env, capture_output=True, text=True)
     assert done.returncode in (0, 3), done.stderr
