@@ -55,8 +55,8 @@ def install(api, kinds):
     for each in definitions:
         api.ensure(each)
     for each in definitions:
-        api.wait("CustomResourceDefinition", None, each["metadata"]["name"], _established)
+        api.wait("CustomResourceDefinition", None, each["metadata"]["name"], established)
 
 
-def _established(crd):
+def established(crd):
     return any(c["type"] == "Established" and c["status"] == "True" for c in crd["status"].get("conditions") or [])
