@@ -141,8 +141,10 @@ def _made_from(revision: Revision, template: Object) -> bool:
     """A Revision may have gained labels and annotations since, but none that set its scale."""
     like = {"metadata": template.get("metadata") or {}}
     annotations = {k: v for k, v in clean.annotations_of(like).items() if k != _KN_TIMESTAMP}
+    # The webhook fills this in on creation only: every Revision has it, and a Service that was replaced since does not.
+    links = {"enableServiceLinks": revision.spec.get("enableServiceLinks")}
     return (
-        bool(revision.spec == template["spec"])
+        bool(links | revision.spec == links | template["spec"])
         and clean.labels_of(like).items() <= revision.labels.items()
         and annotations.items() <= revision.annotations.items()
         and all(key in annotations for key in revision.annotations if key.startswith("autoscaling."))

@@ -15,7 +15,7 @@ from .._errors import KnopsError
 from . import limits
 
 _GZIP = b"\x1f\x8b"
-_TEXT = (".yaml", ".yml", ".json")
+_TEXT = (".yaml", ".yml", ".json", ".jsonl", ".ndjson")
 _PACKED = (".gz", ".tgz", ".tar")
 _CHUNK = limits.MIB
 

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 import sys
 from collections.abc import Iterator
@@ -16,7 +17,9 @@ from . import limits, scalars
 # What may stand around a value: white space, and YAML's comments and document marks.
 BETWEEN = r"(?:\s|#[^\n]*(?:\n|\Z)|---|\.\.\.)"
 _SPACE = re.compile(BETWEEN + "{0,100000}")
-_TOKEN = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]')
+_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+_TOKEN = re.compile(rf"({_STRING})(\s*:)?|[{{}}]")
+_NUMBER = re.compile(rf"{_STRING}|(NaN|Infinity|[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -56,9 +59,11 @@ def documents(data: bytes, origin: str) -> Iterator[tuple[int, Any]]:
         line = data.count(b"\n", 0, error.start) + 1
         raise KnopsError(f"{origin}, line {line}: there is a byte that is not UTF-8: save the file as UTF-8.") from None
     except UnicodeEncodeError:
-        raise KnopsError(f"{origin} has a \\u escape that is half of a character: correct it.") from None
+        raise KnopsError(f"{origin}, from line {line}: a \\u escape is half of a character: correct it.") from None
     except ValueError:
-        raise KnopsError(f"{origin} has a number that Kubernetes cannot hold: put it in quotes.") from None
+        raise KnopsError(
+            f"{origin}, line {_odd_number(text)}: Kubernetes cannot hold this number: put it in quotes."
+        ) from None
     except RecursionError:
         raise limits.too_deep(origin) from None
 
@@ -78,6 +83,12 @@ def _repeat(text: str) -> int:
             repeats += [token.start()] if token[1] in keys else []
             keys.add(token[1])
     return 1
+
+
+def _odd_number(text: str) -> int:
+    """The line of the first number that is not finite, which the parser does not tell either."""
+    found = next((token for token in _NUMBER.finditer(text) if token[1] and not math.isfinite(float(token[1]))), None)
+    return text.count("\n", 0, found.start() if found else 0) + 1
 
 
 def check_depth(value: Any, origin: str) -> None:

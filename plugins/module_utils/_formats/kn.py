@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from .._bundle import names
-from .._bundle.model import SERVING, Bundle, Object, Revision, Workload, key_of
+from .._bundle.model import SERVING, Bundle, Object, Revision, Workload, dig, key_of
 from .._errors import KnopsError
 from . import kinds, lossy, shapes
 from .found import Found, number_in_order
@@ -43,6 +43,9 @@ def read(export: Object, place: str, warnings: list[str]) -> list[Found]:
             f"{name}: the export has no traffic, which kn leaves out without --with-revisions; "
             "the template's Revision gets all of it."
         )
+    mentioned = [target.get("revisionName") for target in service["spec"].get("traffic", [])]
+    if not (revisions or any(mentioned) or dig(service, "spec", "template", "metadata", "name")):
+        warnings.append(f"{name}: the export names no Revision, so the template's may get another name than it had.")
     return found
 
 

@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from collections import Counter
 from typing import Any
 
@@ -14,6 +16,8 @@ from . import cloud_run, kinds, kn, replay, shapes
 from .found import Found
 
 _UNRESOLVED = ("dev.local/", "ko.local/", "kind.local/")
+_SERVING_KINDS = ("Service", "Configuration", "Revision", "Route", "DomainMapping")
+_KINDS = {"ksvc": "Service", **{kind.lower(): kind for kind in (*_SERVING_KINDS, *uses.POD_KINDS, "Broker", "Trigger")}}
 
 
 def twice(what: object, first: str, second: str) -> KnopsError:
@@ -60,6 +64,10 @@ class Collector:
         kind = obj["kind"] if obj["kind"].isalnum() else repr(obj["kind"])
         if kind == "Service" and dig(obj, "spec", "template", "spec", "containers"):
             raise KnopsError(f"{place}: this Service has a template: set its apiVersion to serving.knative.dev/v1.")
+        # Skipping it would restore the rest without it, and report success.
+        meant = _KINDS.get(re.sub(r"[^a-z]", "", unicodedata.normalize("NFKC", obj["kind"]).lower()))
+        if meant and uses.is_ours({**obj, "kind": meant}):
+            raise KnopsError(f"{place}: Kubernetes knows no kind {obj['kind'][:63]!r}: write {meant}.")
         self.skipped["core Service" if (obj["apiVersion"], kind) == ("v1", "Service") else kind[:63]] += 1
 
     def _items(self, items: list[Any], place: str, field: str, implied: Object) -> list[Found]:

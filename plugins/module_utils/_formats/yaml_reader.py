@@ -18,6 +18,16 @@ from . import limits, scalars
 _CORE = "tag:yaml.org,2002:"
 _MERGE = object()
 _CHARACTERS_PER_VALUE = 64
+_PLAIN_SPACES = "replace the no-break spaces, which come with text from a web page, by plain ones"
+_SIGNS = (
+    (rb"^ *\t", "indent with spaces, not tabs"),
+    (rb"^\s*```", "remove the lines of the Markdown code fence"),
+    (rb"^\s*(?://|/\*)", 'remove the comment, or start it with "#"'),
+    (rb"^(?:<{7}|={7}|>{7})", "resolve the merge conflict"),
+    (rb"(?:^ *|:|-)\xc2\xa0", _PLAIN_SPACES),
+    (rb"\{\{", "if it is a template, render it first"),
+)
+_OTHERWISE = "correct it or, if it was cut short, get a whole copy"
 
 
 def documents(data: bytes, origin: str) -> Iterator[tuple[int, Any]]:
@@ -44,13 +54,9 @@ def _syntax(error: Any, data: bytes, origin: str) -> str:
     line = error.problem_mark.line + 1
     begun = error.context_mark.line + 1 if error.context_mark else line
     context = f" {error.context} from line {begun}" if begun != line else ""
-    text = b"".join(data.split(b"\n", line)[line - 1 : line])
-    if text.lstrip(b" ").startswith(b"\t"):
-        way = "indent with spaces, not tabs"
-    elif b"{{" in text:
-        way = "if it is a template, render it first"
-    else:
-        way = "correct it or, if it was cut short, get a whole copy"
+    # A parser often stumbles a line or two after the fault.
+    suspects = reversed(data.split(b"\n", line)[:line][-3:])
+    way = next((way for text in suspects for sign, way in _SIGNS if re.search(sign, text)), _OTHERWISE)
     # Without its C parser, PyYAML quotes what it found.
     problem = re.sub(r",? but (?:found|got) .*|(?<=character) '.*'|(?<=handle) '.*'", "", str(error.problem))
     return f"{origin}, line {line}: this is not valid YAML ({problem}{context}): {way}."
@@ -154,6 +160,8 @@ class _Builder:
                 if isinstance(key, dict | list):
                     raise self.error(event, "a key is not text: put {{ ... }} in quotes, or render the template first")
                 key = scalars.as_key(key)
+            elif key[:1] == "\xa0" and not getattr(event, "style", None):
+                raise self.error(event, f"YAML takes this indentation for part of the key: {_PLAIN_SPACES}")
             if key in own:
                 raise self.error(
                     event, f'the key {key[:80]!r} appears twice: remove one, or put "---" between two objects'

@@ -116,6 +116,13 @@ def test_a_kn_export_without_revisions_warns_that_it_has_no_split(read):
     bundle = read(as_yaml(export(service())))
     assert split(bundle.workloads[0]) == [("cart-00001", 100, None)]
     assert "--with-revisions" in bundle.warnings[0]
+    assert "names no Revision" in bundle.warnings[1]
+
+
+def test_a_default_that_only_the_revision_has_does_not_make_the_template_a_new_one(read):
+    head = service(spec=pod(2), traffic=[to("cart-00002", 100)])
+    made = revision("cart-00002", spec=pod(2, enableServiceLinks=False), generation=2)
+    assert history(read(as_yaml(export(head, made))).workloads[0]) == [("cart-00002", 2, "2")]
 
 
 def test_the_old_kn_form_is_a_service_and_a_revision_list(read):
@@ -205,13 +212,14 @@ def test_a_folder_may_mix_formats_and_hold_other_files(save, tmp_path):
     save(as_tar(velero_members(deployed("c"))), "velero.tgz")
     save(as_yaml(deployed("d")[0]), "d/service.YML")
     save(as_yaml(*deployed("d")[1:]), "d/rest.yaml")
+    save("\n".join(map(json.dumps, deployed("e"))), "lines.jsonl")
     save("replicas: 2\n", "values.yaml")
     save("", "todo.yaml")
     for unread in ("README.md", ".git/x.yaml", ".hidden.yaml"):
         save("[", unread)
     (tmp_path / "d" / "loop").symlink_to(tmp_path)
     bundle = read_bundle(str(tmp_path))
-    assert bundle == bundle_of(*(deployed(name) for name in "abcd"))
+    assert bundle == bundle_of(*(deployed(name) for name in "abcde"))
     assert bundle.warnings == ["Skipped what is not ours to restore: 1 empty file, 1 file without objects."]
 
 

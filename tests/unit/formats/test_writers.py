@@ -4,6 +4,7 @@ import errno
 import gzip
 import json
 import os
+import subprocess
 
 import pytest
 import yaml
@@ -264,11 +265,31 @@ def test_a_private_tag_is_not_written_where_it_would_become_public(tmp_path, for
 
 def test_replay_has_a_named_and_pinned_step_for_each_revision_and_no_other_split(tmp_path):
     items = written(tmp_path, bundle_of(deployed(container=USES_BOTH), config_map()), "replay")["items"]
-    assert [item["kind"] for item in items] == ["ConfigMap", "Service", "Service", "Service"]
-    for number, item in enumerate(items[1:], 1):
+    assert [item["kind"] for item in items] == ["ConfigMap", *["Service"] * 4]
+    assert [item["metadata"].get("labels", {}).get("knops.knative/step") for item in items] == [*"0123", None]
+    for number, item in zip((1, 2, 3, 3), items[1:], strict=True):
         template = item["spec"]["template"]
         assert template["metadata"]["name"] == f"cart-0000{number}"
         assert template["spec"]["containers"][0]["image"] == f"old.example/team/app@{digest(number)}"
     by_name = [to("cart-00001", 70, "stable"), to("cart-00003", 30)]
     final = [to("cart-00001", 70, "stable"), to(None, 30)]
-    assert [item["spec"]["traffic"] for item in items[1:]] == [by_name, [*by_name, to("cart-00002", 0)], final]
+    assert [item["spec"]["traffic"] for item in items[1:]] == [by_name, [*by_name, to("cart-00002", 0)], by_name, final]
+
+
+@pytest.mark.parametrize(
+    ("objects", "steps"),
+    [
+        (deployed(generations=(1,)), 0),
+        (deployed(traffic=[to("cart-00001", 100)]), 2),
+        ([*deployed(container=USES_BOTH), config_map()], 3),
+    ],
+)
+def test_the_header_of_a_replay_applies_each_item_once_and_waits_between_steps(tmp_path, objects, steps):
+    items = written(tmp_path, bundle_of(objects), "replay")["items"]
+    script = [line[1:] for line in (tmp_path / "b.yaml").read_text().splitlines() if line.startswith("#   ")]
+    kubectl = 'kubectl() { if [ "$1" = wait ]; then cat; echo wait; else echo "$5"; fi; }'
+    calls = subprocess.run(["sh", "-c", "\n".join([kubectl, *script])], capture_output=True, text=True, check=True)
+    expected = ["knops.knative/step=0"] if items[0]["kind"] == "ConfigMap" else []
+    expected += [call for step in range(1, steps + 1) for call in (f"knops.knative/step={step}", "wait")]
+    assert calls.stdout.split() == [*expected, "!knops.knative/step"]
+    assert sum(item["kind"] == "Service" for item in items) == steps + 1
