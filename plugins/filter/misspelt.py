@@ -10,6 +10,7 @@ short_description: Find variable names that nearly match known ones
 version_added: 1.0.0
 description:
   - Names that are known, and names that are nothing like a known one, pass.
+  - It also knows the names that people guess, such as V(migrate_context) and V(migrate_dry_run).
   - What comes before the first underscore is the role's prefix, and does not count as likeness.
 positional: known
 options:
@@ -42,13 +43,27 @@ from collections.abc import Callable
 from difflib import get_close_matches
 from typing import Any
 
+from .connection import READERS as CONNECTION
+
+# Left unread, each of these would send a run to another cluster, or make a real run of a trial.
+GUESSES = {
+    **dict.fromkeys(("check", "check_mode", "dry_run", "dryrun"), "run with --check"),
+    **dict.fromkeys(("src", "dest"), "write migrate_file"),
+    **{name: "set it inside migrate_source or migrate_target" for name in CONNECTION},
+    **{f"{side}_{name}": f"set it inside migrate_{side}" for side in ("source", "target") for name in CONNECTION},
+    **{name: f"write migrate_source_{name} or migrate_target_{name}" for name in ("kubeconfig", "context")},
+    **dict.fromkeys(("source_namespace", "source_namespaces"), "write migrate_namespaces"),
+    **dict.fromkeys(("target_namespace", "target_namespaces"), "write migrate_namespace_map"),
+    **dict.fromkeys(("service", "services"), "write migrate_names"),
+}
+
 
 def misspelt(names: list[str], known: list[str]) -> list[str]:
-    by_stem = {name.partition("_")[2]: name for name in known}
+    advice = GUESSES | {name.partition("_")[2]: f"write {name}" for name in known}
     return [
-        f"{name} is not a variable of this role: write {by_stem[stem]}, or rename it if it is your own."
+        f"{name} is not a variable of this role: {advice[stem]}, or rename it if it is your own."
         for name in sorted(set(names) - set(known))
-        for stem in get_close_matches(name.partition("_")[2], by_stem, n=1, cutoff=0.85)
+        for stem in get_close_matches(name.partition("_")[2], advice, n=1, cutoff=0.85)
     ]
 
 

@@ -21,6 +21,10 @@ options:
     description: The most rows to show.
     type: int
     default: 50
+  check_mode:
+    description: Whether the result is that of check mode. The last line then says that nothing was written.
+    type: bool
+    default: false
 """
 
 EXAMPLES = r"""

@@ -81,3 +81,17 @@ def test_only_near_misses_are_misspelt():
     (complaint,) = misspelt(names, known)
     assert complaint.startswith("migrate_target_contxt is not")
     assert "write migrate_target_context" in complaint
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("migrate_dry_run", "--check"),
+        ("migrate_context", "migrate_source_context or migrate_target_context"),
+        ("migrate_target_host", "inside migrate_target"),
+        ("migrate_target_namespace", "migrate_namespace_map"),
+    ],
+)
+def test_a_guessed_name_is_not_ignored(name, advice):
+    (complaint,) = misspelt([name], ["migrate_target", "migrate_target_context"])
+    assert advice in complaint

@@ -30,6 +30,8 @@ def test_preview_then_migrate_as_the_readme_says(source, target, namespace, prox
 
     preview = run(tmp_path, *command, "--check", "--diff", env=env)
     assert changed(preview) == 1
+    assert "create Revision cart-00001" in preview
+    assert "Check mode: nothing was written" in preview
     assert new.requests
     assert not [request for request in new.requests if request.is_write]
     assert "nothing was written" in (tmp_path / "report.html").read_text()
@@ -59,7 +61,9 @@ def test_a_failure_ends_with_the_table_and_no_value_is_templated(source, namespa
     output = play(tmp_path, "verify.yml", fails=True, target_kubeconfig=source.kubeconfig, file="cart.yaml")
     table = output.partition("Show the outcome")[2]
     assert re.search(rf"{namespace}/cart +differs", table)
-    assert JINJA in table
+    assert JINJA in table.partition("Fail with the reason")[0]
+    assert JINJA in table.partition("Fail with the reason")[2]
+    assert '"services"' not in output
 
 
 @pytest.mark.parametrize(

@@ -27,5 +27,16 @@ def test_differences_are_named():
     assert "shop/cart: traffic is b, expected a" in table({"differences": [difference]})
 
 
+def test_a_missing_service_is_named_once():
+    difference = {"namespace": "shop", "name": "cart", "field": "exists", "expected": True, "found": False}
+    lines = table({"services": [service("cart", "differs", message="Missing.")], "differences": [difference]})
+    assert lines[2:] == ["shop/cart is missing"]
+
+
+def test_a_preview_says_that_it_is_one():
+    assert "nothing was written" in table(result(service("cart")), check_mode=True)[-1]
+    assert table({"matches": True, "summary": {"matching": 1}}, check_mode=True) == ["1 matching"]
+
+
 def test_a_message_cannot_steer_the_terminal():
     assert "shop/cart: [2Jone two" in table(result(service("cart", "failed", message="\x1b[2Jone\ntwo")))

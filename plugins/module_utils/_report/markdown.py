@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from .._bundle.model import Object
-from .view import counts, general_warnings, heading, plain, revision_rows, share, title, worst_first
+from .view import PREVIEW, counts, general_warnings, heading, plain, revision_rows, share, title, worst_first
 
 BAR = 20
 
@@ -15,7 +15,7 @@ BAR = 20
 def render(result: Object, action: str, check_mode: bool) -> str:
     blocks = [f"# {heading(result, action, check_mode)}"]
     if check_mode and action != "verify":
-        blocks.append("Check mode: nothing was written. Outcomes are the planned ones.")
+        blocks.append(PREVIEW)
     blocks.append(counts(result))
     if result.get("failed"):
         blocks.append(_bullets(str(result.get("msg") or "").splitlines()))

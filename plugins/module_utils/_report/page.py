@@ -7,7 +7,7 @@ import html
 from collections.abc import Iterable
 
 from .._bundle.model import Object
-from .view import general_warnings, heading, is_bad, plain, revision_rows, share, split, title, worst_first
+from .view import PREVIEW, general_warnings, heading, is_bad, plain, revision_rows, share, split, title, worst_first
 
 # With more Services than this, only those that need attention start unfolded.
 ALL_OPEN = 10
@@ -54,7 +54,7 @@ def render(result: Object, action: str, check_mode: bool) -> str:
         """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>Knative: {name}</title><style>{STYLE}</style></head><body><h1>{name}</h1>",
-        '<p class="note">Check mode: nothing was written. Outcomes are the planned ones.</p>' if preview else "",
+        f'<p class="note">{PREVIEW}</p>' if preview else "",
         _counts(result.get("summary") or {}),
         f'<p class="note bad">{_lines(result.get("msg"))}</p>' if result.get("failed") else "",
         _section("Differences", _table(("Object", "Field", "Expected", "Found"), differences)),

@@ -4,13 +4,13 @@
 from __future__ import annotations
 
 from .._bundle.model import Object
-from .view import counts, is_bad, plain, split, title, worst_first
+from .view import PREVIEW, counts, plain, split, title, worst_first
 
 HEADER = ("SERVICE", "OUTCOME", "REVISIONS", "TRAFFIC", "URL")
 MOST_NOTES = 20
 
 
-def table(result: Object, most: int = 50) -> list[str]:
+def table(result: Object, most: int = 50, check_mode: bool = False) -> list[str]:
     """Lines for a terminal: the Services, worst first, then the reasons, then the counts."""
     services = worst_first(result.get("services"))
     lines = _aligned([HEADER, *map(_row, services[:most])]) if services else []
@@ -21,7 +21,10 @@ def table(result: Object, most: int = 50) -> list[str]:
     lines += notes[:MOST_NOTES]
     if notes[MOST_NOTES:]:
         lines.append(f"... and {len(notes) - MOST_NOTES} more; a report lists them all")
-    return [plain(line) for line in [*lines, counts(result)] if line]
+    lines.append(counts(result))
+    if check_mode and "matches" not in result:
+        lines.append(PREVIEW)
+    return [plain(line) for line in lines if line]
 
 
 def _row(service: Object) -> tuple[str, ...]:
@@ -39,15 +42,19 @@ def _notes(result: Object, services: list[Object]) -> list[str]:
     notes = [
         _reason(entry)
         for entry in [*services, *(result.get("objects") or [])]
-        if entry.get("message") and (is_bad(entry) or entry.get("outcome") == "skipped")
+        if entry.get("message") and entry.get("outcome") in ("failed", "skipped")
     ]
-    notes += [
-        f"{title(d)}: {d.get('field')} is {d.get('found')}, expected {d.get('expected')}"
-        for d in result.get("differences") or []
-    ]
+    notes += map(_difference, result.get("differences") or [])
     if result.get("failed") and not notes:
         return str(result.get("msg") or "Failed.").splitlines()
     return notes
+
+
+def _difference(entry: Object) -> str:
+    if entry.get("field") == "exists":
+        return f"{title(entry)} is missing"
+    found, expected = ("nothing" if entry.get(key) is None else str(entry[key])[:300] for key in ("found", "expected"))
+    return f"{title(entry)}: {entry.get('field')} is {found}, expected {expected}"
 
 
 def _reason(entry: Object) -> str:

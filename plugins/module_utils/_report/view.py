@@ -8,6 +8,7 @@ import re
 from .._bundle.model import Object
 
 BAD = ("failed", "differs")
+PREVIEW = "Check mode: nothing was written. Outcomes are the planned ones."
 _RANK = {"failed": 0, "differs": 0, "skipped": 1, "created": 3, "updated": 3}
 # Terminal escapes, line breaks and the marks that reorder text.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

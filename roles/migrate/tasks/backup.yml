@@ -15,5 +15,8 @@
       ansible.builtin.include_tasks: git_push.yml
       when: _migrate_in_git and not ansible_check_mode
   always:
-    - name: Close
-      ansible.builtin.import_tasks: close.yml
+    - name: Clean up
+      ansible.builtin.import_tasks: git_remove.yml
+
+- name: Sum up
+  ansible.builtin.import_tasks: outcome.yml

@@ -25,3 +25,5 @@
   module_defaults:
     group/knops.knative.knative: "{{ _migrate_target }}"
   register: migrate_result
+  # The other failures are for outcome.yml to raise.
+  failed_when: migrate_result is failed and migrate_result.summary is not defined

@@ -3,12 +3,10 @@
 - name: Check the variables
   ansible.builtin.import_tasks: spelling.yml
 
-- name: Migrate
-  block:
-    - name: Import from the source cluster
-      ansible.builtin.import_tasks: import.yml
-      vars:
-        _migrate_from_file: false
-  always:
-    - name: Close
-      ansible.builtin.import_tasks: close.yml
+- name: Import from the source cluster
+  ansible.builtin.import_tasks: import.yml
+  vars:
+    _migrate_from_file: false
+
+- name: Sum up
+  ansible.builtin.import_tasks: outcome.yml

@@ -13,5 +13,8 @@
       vars:
         _migrate_from_file: true
   always:
-    - name: Close
-      ansible.builtin.import_tasks: close.yml
+    - name: Clean up
+      ansible.builtin.import_tasks: git_remove.yml
+
+- name: Sum up
+  ansible.builtin.import_tasks: outcome.yml

@@ -21,5 +21,8 @@
     - name: Compare
       ansible.builtin.import_tasks: compare.yml
   always:
-    - name: Close
-      ansible.builtin.import_tasks: close.yml
+    - name: Clean up
+      ansible.builtin.import_tasks: git_remove.yml
+
+- name: Sum up
+  ansible.builtin.import_tasks: outcome.yml

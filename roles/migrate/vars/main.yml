@@ -11,6 +11,8 @@ _migrate_path: >-
   {{ [_migrate_clone.path, migrate_file | string | trim] | path_join
      if _migrate_in_git else migrate_file | knops.knative.option('', 'path') }}
 
+_migrate_table: "{{ migrate_result | knops.knative.table(check_mode=ansible_check_mode) }}"
+
 _migrate_misspelt: >-
   {{ query('ansible.builtin.varnames', '^migrate_')
      | knops.knative.misspelt(lookup('ansible.builtin.file', role_path ~ '/defaults/main.yml') | from_yaml | list) }}
