@@ -108,3 +108,10 @@ def test_a_bad_path_is_refused_in_advance(tmp_path, name, complaint):
     (tmp_path / "taken.md").mkdir()
     with pytest.raises(KnopsError, match=complaint):
         check_report_path(str(tmp_path / name))
+
+
+@pytest.mark.parametrize("name", ["report.html", "report.md"])
+def test_what_was_not_checked_is_said_once(name, tmp_path):
+    preview = result(service("cart"), unchecked=["the quota"], warnings=["Not checked: the quota."])
+    write_report(str(tmp_path / name), preview, action="import", check_mode=True)
+    assert (tmp_path / name).read_text().count("the quota") == 1

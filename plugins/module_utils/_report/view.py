@@ -69,11 +69,12 @@ def revision_rows(service: Object) -> list[tuple[str, str, list[str]]]:
 
 
 def general_warnings(result: Object) -> list[str]:
-    """The run's warnings, less those that a Service's own section shows."""
+    """The run's warnings, less those that another section shows."""
     shown = {
         text
         for service in result.get("services") or []
         for warning in service.get("warnings") or []
         for text in (warning, f"{title(service)}: {warning}")
     }
+    shown |= {f"Not checked: {text}." for text in result.get("unchecked") or []}
     return [warning for warning in dict.fromkeys(result.get("warnings") or []) if warning not in shown]
