@@ -76,29 +76,40 @@ def _contents(path: str, chooser: Callable[[], Wanted], named: bool) -> Iterator
             limit = limits.ARCHIVE_BYTES if archive else limits.FILE_BYTES
             if status.st_size > limit:
                 raise limits.too_big(path, limit)
-            if packed:
-                _measure(raw, stream, path, limit)
+            size = _measure(raw, stream, path, limit) if packed else status.st_size
             stream.seek(0)
             if archive:
                 yield from _members(stream, path, chooser())
             else:
-                yield File(path, stream.read(), named)
+                yield _counted(File(path, stream.read(size), named))
         except (EOFError, zlib.error, gzip.BadGzipFile, tarfile.TarError, ValueError, RecursionError):
             raise KnopsError(f"{path} is a packed file that is cut short or damaged: get a whole copy.") from None
 
 
-def _measure(raw: IO[bytes], stream: IO[bytes], path: str, limit: int) -> None:
+def _measure(raw: IO[bytes], stream: IO[bytes], path: str, limit: int) -> int:
     """Unpack once and keep nothing, so that a file that is too big or damaged is refused before any parsing."""
-    size = 0
+    size, packed_size = 0, os.fstat(raw.fileno()).st_size
     while chunk := stream.read(_CHUNK):
         size += len(chunk)
-        if size > limit:
+        # To unpack gigabytes takes seconds, so the rest of a large archive is taken to expand as its start did.
+        if size > limits.FILE_BYTES and size * packed_size // raw.tell() > limit:
             raise limits.too_big(path, limit)
         if size > limits.FREELY_EXPANDED + limits.EXPANSION * raw.tell():
             raise KnopsError(
                 f"{path} expands more than {limits.EXPANSION} times, which no backup does: "
                 "if you trust it, unpack it and give the result."
             )
+    if size > limit:
+        raise limits.too_big(path, limit)
+    return size
+
+
+def _counted(file: File) -> File:
+    """Before any copy is made, so that a refusal needs no more memory than the file."""
+    count = file.data.count
+    if max(count(b"\n"), count(b","), count(b"[") + count(b"{") + count(b"- ")) > limits.ENTRIES:
+        raise KnopsError(f"{file.origin} has more than {limits.ENTRIES:,} lines or values: split it by namespace.")
+    return file
 
 
 def _members(stream: IO[bytes], path: str, wanted: Wanted) -> Iterator[File]:
@@ -111,7 +122,11 @@ def _members(stream: IO[bytes], path: str, wanted: Wanted) -> Iterator[File]:
             origin = f"{path}:{member.name if member.name.isprintable() else repr(member.name)}"
             if member.size > limits.FILE_BYTES or member.issparse():
                 raise limits.too_big(origin, limits.FILE_BYTES)
-            yield File(origin, cast(IO[bytes], archive.extractfile(member)).read(), named=False)
+            # Not with extractfile, which holds the content twice.
+            stream.seek(member.offset_data)
+            if len(data := stream.read(member.size)) != member.size:
+                raise EOFError
+            yield _counted(File(origin, data, named=False))
         # tarfile takes a missing or damaged header for the end. A true end is two blocks of zeros.
         stream.seek(archive.offset)
         if stream.read(2 * tarfile.BLOCKSIZE) != bytes(2 * tarfile.BLOCKSIZE):

@@ -14,7 +14,8 @@ KIND = "Export"
 ADVICE = """\
 Import it with: kn service import FILE --namespace NAMESPACE
 kn cannot set the generation: a later deploy fails where its generated name is that of a Revision in this file.
-Deploy once more then. kn_import reads this file too, and has no such limit."""
+Deploy again until it is past them. While the template's pod starts, its share may go to an older Revision.
+kn_import reads this file too, and has neither limit."""
 
 _EXPORT: Object = {"metadata": {"namespace": shapes.NAMESPACE}, "spec!": {"service!": dict, "revisions": [dict]}}
 

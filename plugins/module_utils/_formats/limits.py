@@ -13,7 +13,7 @@ ARCHIVE_BYTES = 2048 * MIB
 # Beyond the first bytes, gzip may expand this many times. Manifests reach 100; padding reaches 1,000.
 EXPANSION = 300
 FREELY_EXPANDED = 32 * MIB
-# Lines, or commas: a bound on the number of values that is known before parsing.
+# Lines, commas, or starts of lists and maps: a bound on the number of values that is known before parsing.
 ENTRIES = 12_000_000
 DEPTH = 100
 ALIASED_VALUES = 3_000_000

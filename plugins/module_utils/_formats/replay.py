@@ -19,8 +19,8 @@ and a Service whose traffic names a skipped Revision never gets Ready. So create
 {}
 
 This cannot keep generations or the template as it was written: it is named, and its image is a digest. Every
-Revision starts a pod. A later deploy fails where its generated name is that of a Revision in this file: deploy once
-more then. kn_import reads this file too, and needs no steps."""
+Revision starts a pod. A later deploy fails where its generated name is that of a Revision in this file: deploy again
+until it is past them. kn_import reads this file too, and needs no steps."""
 
 
 def read(items: list[Found]) -> list[Found]:

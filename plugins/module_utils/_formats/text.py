@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 from .._errors import KnopsError
-from . import json_reader, limits, yaml_reader
+from . import json_reader, yaml_reader
 
 # The first line of every YAML file that we write.
 HEADER = "# Written by knops.knative, format: {}"
@@ -53,8 +53,6 @@ def documents(data: bytes, origin: str) -> list[tuple[int, Any]]:
             raise KnopsError(f"{origin} {problem}.")
     if b"\0" in data:
         raise KnopsError(f"{origin} is binary or damaged: give a YAML or JSON file, or a Velero archive.")
-    if max(data.count(b"\n"), data.count(b",")) > limits.ENTRIES:
-        raise KnopsError(f"{origin} has more than {limits.ENTRIES:,} lines or values: split it by namespace.")
     if not _JSON.match(data):
         return list(yaml_reader.documents(data, origin))
     try:

@@ -166,8 +166,18 @@ def test_an_archive_past_the_limit_is_refused(refusal, monkeypatch):
     assert "the most that is read" in refusal(as_tar(velero_members(shop())))
 
 
-def test_too_many_values_are_refused_before_parsing(refusal):
-    assert "more than 12,000,000 lines or values" in refusal(b"[" + b"1," * (limits.ENTRIES + 1))
+def test_a_large_archive_is_refused_by_how_its_start_expands(refusal, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", limits.MIB)
+    monkeypatch.setattr(limits, "ARCHIVE_BYTES", 8 * limits.MIB)
+    part = gzip.compress(random.Random(3).randbytes(1000) * 1000)
+    # Whoever unpacked as far as the limit would meet the damage first.
+    packed = gzip.compress(tarfile.TarInfo("a.json").tobuf()) + part * 5 + b"damage" + part * 50
+    assert "more than 8 MiB" in refusal(packed)
+
+
+@pytest.mark.parametrize("value", [b"\n", b"1,", b"[", b"{", b"- ", "\n".encode("utf-16-le")], ids=repr)
+def test_too_many_values_are_refused_before_parsing(refusal, value):
+    assert "more than 12,000,000 lines or values" in refusal(value * (limits.ENTRIES + 1))
 
 
 ODD = [

@@ -151,7 +151,11 @@ def test_the_schema_takes_what_we_write_and_describes_every_field():
 
 
 def test_the_backup_of_the_first_release_opens_and_is_written_again_unchanged():
+    """Never write that file anew: it stands for the backups that users hold."""
     bundle = read_bundle(str(FIXTURE))
+    assert ([w.name for w in bundle.workloads], bundle.warnings) == (["batch", "camel", "cart", "mailer", "pay"], [])
+    # A field that a later reader forgot would pass through unread.
+    assert not any(part.unknown for w in bundle.workloads for part in (bundle, w, *w.revisions))
     assert native.to_document(bundle) == yaml.safe_load(FIXTURE.read_text())
     opened = sealing.unseal(bundle, str(FIXTURE.with_name("backup-v1-test-key.txt")))
     assert [obj["data"] for obj in opened.objects if obj["kind"] == "Secret"] == [{"password": ENCODED}]
