@@ -96,7 +96,7 @@ def test_a_missing_python_package(nobody_home, backup, tmp_path):
     tasks = []
     for module in packages:
         (tmp_path / module).mkdir()
-        (tmp_path / module / f"{module}.py").write_text(f"raise ModuleNotFoundError('{module}', name='{module}')")
+        (tmp_path / module / "sitecustomize.py").write_text(f"import sys; sys.modules['{module}'] = None")
         options = {"kubeconfig": str(nobody_home), "src": str(backup), "query": "metadata"}
         keep = {"content": "{{ result.msg }}", "dest": str(tmp_path / module / "said")}
         tasks += [

@@ -35,7 +35,6 @@ def test_a_route_over_two_configurations(source, target, namespace, move):
     configure(source, namespace, "blue", "dev.local/slow:5")
     second = split(source.wait("Route", namespace, "front", lambda route: ("blue-00005", 40, "") in split(route)))
     move.run()
-    target.wait("Route", namespace, "front", lambda route: split(route) == second)
     assert move.recorder.splits("front") == [first, second]
     move.assert_settled()
     for version in (6, 7):
@@ -52,7 +51,7 @@ def test_traffic_to_another_services_revision_is_refused_by_name(source, namespa
     backup = move.backup()
     # Only releases before 1.21 let a source get this way.
     document = yaml.safe_load(backup.read_text())
-    document["workloads"][0]["manifest"]["spec"]["traffic"] = [to("lender-00001", 100)]
+    document["services"][0]["manifest"]["spec"]["traffic"] = [to("lender-00001", 100)]
     backup.write_text(yaml.safe_dump(document, sort_keys=False))
 
     result = move.fail(src=backup)

@@ -32,7 +32,10 @@ _WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
 
 class Cluster:
     def __init__(self, params: Object, role: str) -> None:
-        context = connection.resolve(params, os.environ)
+        try:
+            context = connection.resolve(params, os.environ)
+        except KnopsError as error:
+            raise KnopsError(f"Cannot connect to the {role}. {error}") from None
         self._transport = Transport(context)
         self._credentials = Credentials(context)
         self._reached = False
@@ -191,7 +194,8 @@ class Cluster:
             data = response.read()
         response.release_conn()
         for text in _WARNING.findall(response.headers.get("Warning", "")):
-            self.warnings[re.sub(r"\\(.)", r"\1", text)] = None
+            # A template and its Revision draw the same warning, but for the start of the field's path.
+            self.warnings[re.sub(r"\\(.)", r"\1", text).replace("spec.template.", "")] = None
         try:
             reply = json.loads(data)
         except ValueError:

@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from .._bundle import clean, names
 from .._bundle.assemble import private_addresses
 from .._bundle.model import Object, dig, resolve
@@ -84,6 +86,18 @@ def route(plan: Plan, site: Site) -> str:
     routed = clean.condition(service, "RoutesReady").get("status") == "True" or len(site.served) < len(wanted)
     if not (clean.is_current(service) and routed and reported == (site.served, dig(site.route, "status", "url"))):
         return "the Service to report its Route"
+    return ""
+
+
+def lone_route(obj: Object | None, configuration: Callable[[str], Object | None]) -> str:
+    """A Route that no Service owns. Its status says Ready also while it has yet to follow a Configuration."""
+    if not is_ready(obj):
+        return f"it to get Ready ({said(clean.condition(obj))})"
+    served = {target.get("revisionName") for target in dig(obj, "status", "traffic") or []}
+    for target in dig(obj, "spec", "traffic") or []:
+        name = dig(configuration(target.get("configurationName", "")), "status", "latestReadyRevisionName")
+        if name and name not in served:
+            return f"it to serve {name}"
     return ""
 
 

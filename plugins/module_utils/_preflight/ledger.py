@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Iterable
 
 from .._bundle.model import Key, Object, Workload, dig
 from .._module.progress import Progress
@@ -46,12 +47,12 @@ class Ledger:
         message = f"{workload.title}: {why}"
         self.close(workload, "skipped", message, traffic=[], warnings=[f"skipped: {why}"] if warn else [])
 
-    def finish(self, first: Plan, last: Plan, site: Site, error: str = "") -> None:
+    def finish(self, first: Plan, last: Plan, site: Site, error: str = "", events: Iterable[str] = ()) -> None:
         """first is the plan as previewed, last the one that ended the work, site the state now."""
         workload, head = last.workload, site.head(last.workload.kind)
         outcome = "unchanged" if first.order is Order.NONE else "updated" if _was_there(first) else "created"
         traffic = site.served if error else last.traffic(site)
-        warnings = [*describe.cautions(first), *readiness.remarks(last, site)]
+        warnings = [*describe.cautions(first), *dict.fromkeys(() if error else events), *readiness.remarks(last, site)]
         if last.is_service:
             message = f"{'would serve' if self._check_mode and outcome != 'unchanged' else 'serves'} {split(traffic)}"
         else:

@@ -16,16 +16,14 @@ from .._cluster.errors import ApiError
 from .._cluster.parallel import each
 from .._errors import KnopsError
 from .._module.progress import Progress
-from .._plan import describe, objects, readiness
+from .._plan import readiness
 from .._plan.objects import ObjectPlan
 from .._plan.plan import Order, Plan
-from .._preflight import references, surroundings
+from .._preflight import references
 from .._preflight.preflight import Preflight
-from . import workloads
+from . import objects, workloads
 from .scheduler import Job, Scheduler
 from .work import Work
-
-_OBJECT_ATTEMPTS = 3
 
 
 def hold_mark() -> str:
@@ -35,11 +33,6 @@ def hold_mark() -> str:
         "effect. If no import is running, run restore.yml or migrate.yml again, which finishes it. "
         f"(run {secrets.token_hex(4)})"
     )
-
-
-def close_object(preflight: Preflight, plan: ObjectPlan) -> None:
-    changes = [describe.line(change) for change in plan.changes] if plan.found else [f"create {plan.key.kind}"]
-    preflight.ledger.close_object(plan.key, plan.outcome, changes=changes)
 
 
 class Run:
@@ -115,13 +108,13 @@ class Run:
             work = Work(first, self._target, self._progress, self._mark, self._stop, bell, step_aside, seconds)
             error = workloads.restore(work, lambda: self._preflight.replan(workload), wait)
         self._ledger.changed |= work.wrote or (not error and first.order is not Order.NONE)
-        return self._ledger.finish(first, work.plan, self._target.site(workload), error)
+        return self._ledger.finish(first, work.plan, self._target.site(workload), error, work.warnings)
 
     def _object_job(self, plan: ObjectPlan) -> Job | None:
         if plan.key in self._ledger.objects:
             return None
-        if plan.outcome == "unchanged":
-            close_object(self._preflight, plan)
+        if plan.outcome == "unchanged" and not self._awaits(plan):
+            objects.close(self._preflight, plan)
             return None
         manifest, is_for_pods = plan.manifest, plan.key.group == ""
         after = [self._owners.get(key, key) for key in (*uses.points_at(manifest), *uses.needs(manifest))]
@@ -144,26 +137,19 @@ class Run:
 
         return Job(plan.key, write, after, float("inf"))
 
-    def _write_object(self, first: ObjectPlan) -> None:
-        key, plan = first.key, first
+    def _write_object(self, plan: ObjectPlan) -> None:
         try:
-            for attempts_left in reversed(range(_OBJECT_ATTEMPTS)):
-                try:
-                    if plan.outcome != "unchanged":
-                        surroundings.send(self._target, plan)
-                    break
-                except ApiError as error:
-                    # Our own write may have arrived, or a controller's: a namespace gets a ServiceAccount by itself.
-                    if not attempts_left or not (error.reason == "AlreadyExists" or error.status in (404, 422)):
-                        raise
-                found = self._target.cluster.get(self._target.kinds[key], key.namespace, key.name)
-                wanted = surroundings.following(self._preflight.backed_up[key], self._preflight.renames)
-                plan = objects.plan_object(wanted, found, self._settings)
+            objects.write(self._preflight, plan)
+            self._ledger.changed |= plan.outcome != "unchanged"
+            if self._awaits(plan):
+                objects.await_route(self._preflight, plan, self._progress, self._stop)
         except KnopsError as error:
-            self._ledger.close_object(key, "failed", surroundings.without_values(str(error), plan))
+            self._ledger.close_object(plan.key, "failed", str(error))
         else:
-            self._ledger.changed |= first.outcome != "unchanged"
-            close_object(self._preflight, first)
+            objects.close(self._preflight, plan)
+
+    def _awaits(self, plan: ObjectPlan) -> bool:
+        return self._settings.wait and plan.key.kind == "Route"
 
 
 def _is_unsettled(plan: Plan) -> bool:

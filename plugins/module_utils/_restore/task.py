@@ -15,7 +15,8 @@ from .._preflight.preflight import Preflight
 from .._preflight.target import Target
 from .._preflight.wanted import load
 from .._verify.task import compare, summed_up
-from .run import Run, close_object
+from .objects import close
+from .run import Run
 from .signals import stop_on_signal
 
 
@@ -64,7 +65,7 @@ def _preview(preflight: Preflight) -> None:
         ledger.finish(plan, plan, plan.site)
         ledger.changed |= plan.order is not Order.NONE
     for object_plan in preflight.objects.values():
-        close_object(preflight, object_plan)
+        close(preflight, object_plan)
         ledger.changed |= object_plan.outcome != "unchanged"
 
 

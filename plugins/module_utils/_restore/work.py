@@ -55,6 +55,7 @@ class Work:
     wrote: bool = False
     # What undo.py needs to give the Service back.
     old_state: Object | None = None
+    warnings: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.follow(self.plan)

@@ -36,6 +36,7 @@ def _converge(work: Work, replan: Callable[[], Plan], wait: bool) -> None:
             if not rounds_left:
                 raise KnopsError(f"{error} Run again when nothing else writes to it.") from None
             work.holds = False
+            work.warnings.append(f"{error} The import planned again, and has put the backup's state over that.")
             if isinstance(error, TakenOver):
                 # The newer import goes first. Looking again afterwards mends what a late write of ours has done.
                 work.until(lambda site: "another import to end" if site.hold not in ("", work.mark) else "", idle=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+from .._bundle import clean
 from .._bundle.model import Key, Object, Workload, dig, key_of
 from .._cluster.client import Cluster
 from .._cluster.errors import ApiError
@@ -13,11 +14,11 @@ from .._errors import KnopsError
 from .._module.progress import Progress
 from .._module.results import entry
 from .._module.run import Call
-from .._plan import matching, objects
+from .._plan import matching, objects, readiness
 from .._plan.compare import Defaults, template_changes
 from .._plan.invariant import Fault
 from .._plan.settings import Settings
-from .._plan.site import uid
+from .._plan.site import is_ready, uid
 from .._preflight import dryrun, surroundings
 from .._preflight.target import Target
 from .._preflight.wanted import load
@@ -87,6 +88,9 @@ def compare(
         else:
             changes = objects.differences(surroundings.following(obj, renames), target.objects[key])
             faults[key] = [Fault(key.kind, key.name, change.field, change.new, change.old) for change in changes]
+            if key.kind == "Route" and settings.wait and not is_ready(target.objects[key]):
+                state = readiness.said(clean.condition(target.objects[key]))
+                faults[key].append(Fault(key.kind, key.name, "status.conditions[Ready]", "True", state))
     return {
         key: [{"namespace": key.namespace, **fault._asdict()} for fault in listed] for key, listed in faults.items()
     }
