@@ -88,7 +88,7 @@ def _contents(path: str, chooser: Callable[[], Wanted], named: bool) -> Iterator
 
 def _measure(raw: IO[bytes], stream: IO[bytes], path: str, limit: int) -> int:
     """Unpack once and keep nothing, so that a file that is too big or damaged is refused before any parsing."""
-    size, packed_size = 0, os.fstat(raw.fileno()).st_size
+    size, packed_size = stream.tell(), os.fstat(raw.fileno()).st_size
     while chunk := stream.read(_CHUNK):
         size += len(chunk)
         # To unpack gigabytes takes seconds, so the rest of a large archive is taken to expand as its start did.
