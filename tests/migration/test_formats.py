@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 """kn_import restores from each file that people have, and from the backup of the first release."""
 
 import base64

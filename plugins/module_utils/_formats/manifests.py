@@ -17,7 +17,7 @@ from .found import Found
 
 _UNRESOLVED = ("dev.local/", "ko.local/", "kind.local/")
 _SERVING_KINDS = ("Service", "Configuration", "Revision", "Route", "DomainMapping")
-_KINDS = {"ksvc": "Service", **{kind.lower(): kind for kind in (*_SERVING_KINDS, *uses.POD_KINDS, "Broker", "Trigger")}}
+_KINDS = {kind.lower(): kind for kind in (*_SERVING_KINDS, *uses.POD_KINDS, "Broker", "Trigger", "List", kn.KIND)}
 
 
 def twice(what: object, first: str, second: str) -> KnopsError:
@@ -65,8 +65,7 @@ class Collector:
         if kind == "Service" and dig(obj, "spec", "template", "spec", "containers"):
             raise KnopsError(f"{place}: this Service has a template: set its apiVersion to serving.knative.dev/v1.")
         # Skipping it would restore the rest without it, and report success.
-        meant = _KINDS.get(re.sub(r"[^a-z]", "", unicodedata.normalize("NFKC", obj["kind"]).lower()))
-        if meant and uses.is_ours({**obj, "kind": meant}):
+        if meant := _misspelt(obj):
             raise KnopsError(f"{place}: Kubernetes knows no kind {obj['kind'][:63]!r}: write {meant}.")
         self.skipped["core Service" if (obj["apiVersion"], kind) == ("v1", "Service") else kind[:63]] += 1
 
@@ -113,6 +112,14 @@ class Collector:
             (unpinned, "The file has no image digest for {}; the target runs what the tag points to by then."),
         )
         return [text.format(_some(revisions)) for revisions, text in notes if revisions]
+
+
+def _misspelt(obj: Object) -> str | None:
+    """The kind that would have made us read this object."""
+    letters = re.sub(r"[^a-z]", "", unicodedata.normalize("NFKC", obj["kind"]).lower())
+    kind = "Service" if letters == "ksvc" else _KINDS.get(letters)
+    meant = {**obj, "kind": kind}
+    return kind if uses.is_ours(meant) or kn.claims(meant) or (kind == "List" and "items" in obj) else None
 
 
 def _some(revisions: list[str]) -> str:

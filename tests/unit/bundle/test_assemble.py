@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 """What is kept of a cluster's objects, and how they are grouped."""
 
 import copy

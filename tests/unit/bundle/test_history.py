@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 """Which Revision is which, from all of a Service's objects or from a few."""
 
 import pytest

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 """Which Services are chosen, and what comes with them."""
 
 import pytest

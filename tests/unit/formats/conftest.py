@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 import pytest
 from ansible_collections.knops.knative.plugins.module_utils._errors import KnopsError
 from ansible_collections.knops.knative.plugins.module_utils._formats.read import read_bundle

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 """Bad input gets one sentence with the file and the line or field, and never anything else."""
 
 import copy
@@ -71,6 +72,8 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n
         (as_yaml(service(), service("b") | {"kind": "service"}), "line 16: Kubernetes knows no kind 'service'"),
         (as_yaml(service(), service("b") | {"kind": "ksvc"}), "write Service"),
         (as_yaml(service(), config_map() | {"kind": "\uff23onfigmap."}), "write ConfigMap"),
+        (as_yaml(service(), as_list([service("b")]) | {"kind": "LIST"}), "write List"),
+        (as_yaml(service(), {"apiVersion": "client.knative.dev/v1alpha1", "kind": "export"}), "write Export"),
         ("image: {{ image }}\n", "render the template"),
         ("a: .inf\n", "line 1: Kubernetes takes no infinity"),
         ("a: &a [*a]\n", "names no finished anchor"),

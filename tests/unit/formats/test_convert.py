@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 """kn_convert, from its options to its files."""
 
 import json

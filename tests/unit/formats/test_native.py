@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 """Our own format, its schema, and the backup that every release must open."""
 
 import copy

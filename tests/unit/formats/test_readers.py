@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 """Each of the files that people have gives the right Revisions and the right split."""
 
 import copy

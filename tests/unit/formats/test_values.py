@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 """Values stay as they are, whoever reads them and however the file was saved."""
 
 import codecs

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 """namespace_map, name_map, domain_map and image_map."""
 
 import pytest

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
 """A patch changes the template and every Revision alike, and each Revision stays its own code."""
 
 import pytest
