@@ -41,7 +41,7 @@ def test_preview_then_migrate_as_the_readme_says(source, target, namespace, prox
     url = target.get("Service", namespace, "cart")["status"]["url"]
     assert re.search(rf"{namespace}/cart +created +2 +60% cart-00001 \(stable\), 40% cart-00002 +{url}", output)
     # Real Knative has advice of its own on the securityContext.
-    assert not re.search(r"WARNING\]: (?!The target warns)", output)
+    assert not re.search(r"\[WARNING\]: (?!The target warns)", output)
     assert not [request for request in old.requests if request.is_write]
     assert_restored(source, target, namespace, "cart")
 

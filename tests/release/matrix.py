@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""`make matrix`: the whole test suite on the oldest and the newest versions that the collection claims."""
+"""`make matrix`: tests on the oldest and the newest versions that the collection claims."""
 
 import re
 import subprocess
@@ -11,6 +11,19 @@ from tests.release.environments import NEWEST_PYTHON, OLDEST_PYTHON, environment
 from tests.support.playbook import ROOT
 
 PACKAGES = ("ansible-core", "kubernetes")
+# What the versions of Python, Ansible and the client can change. Paths among the arguments win.
+TESTS = """
+tests/playbooks tests/unit tests/report
+tests/migration/test_errors.py tests/migration/test_network.py tests/migration/test_secrets.py
+tests/migration/test_sources.py
+"""
+# They have their own demands on Python and ansible-core.
+LEFT_OUT = ("ansible-lint", "molecule", "mypy", "ruff", "types-")
+
+
+def requirements():
+    lines = "".join((ROOT / name).read_text() for name in ("requirements.txt", "requirements-dev.txt")).splitlines()
+    return [line for line in lines if line and not line.startswith(("-r", "#", *LEFT_OUT))]
 
 
 def oldest():
@@ -38,8 +51,9 @@ def main(arguments):
     for name, python, pins in (("oldest", OLDEST_PYTHON, oldest()), ("newest", NEWEST_PYTHON, newest())):
         title = f"Python {python}, {', '.join(pins)}"
         print(f"\n=== {title}", flush=True)
-        folder = environment(name, python, "-r", ROOT / "requirements-dev.txt", *pins)
-        verdicts[title] = subprocess.run([folder / "python", "-m", "pytest", *arguments], cwd=ROOT).returncode
+        folder = environment(name, python, *requirements(), *pins)
+        choice = ["-o", f"testpaths={TESTS}", "--ignore=tests/playbooks/test_molecule.py"]
+        verdicts[title] = subprocess.run([folder / "python", "-m", "pytest", *choice, *arguments], cwd=ROOT).returncode
     for title, code in verdicts.items():
         print(f"{'FAILED' if code else 'passed'}: {title}")
     return int(any(verdicts.values()))
