@@ -13,9 +13,10 @@ from .._cluster.parallel import each
 from .._errors import KnopsError
 from .._plan import matching
 from .._plan.compare import Defaults
+from .._plan.decide import plan
 from .._plan.objects import ObjectPlan
 from .._plan.ownership import Conflict
-from .._plan.plan import Order, Plan, plan
+from .._plan.plan import Order, Plan
 from .._plan.settings import Settings
 from .._plan.site import uid
 from .._validate.rules import findings

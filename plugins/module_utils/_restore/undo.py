@@ -14,7 +14,8 @@ from .._cluster import kinds
 from .._errors import KnopsError
 from .._plan import metadata, readiness
 from .._plan.compare import Defaults
-from .._plan.plan import Order, plan
+from .._plan.decide import plan
+from .._plan.plan import Order
 from .._plan.site import Site
 from . import configuration, head, revisions, route, waits
 from .work import Stale, Work
