@@ -49,7 +49,7 @@ from .connection import READERS as CONNECTION
 GUESSES = {
     **dict.fromkeys(("check", "check_mode", "dry_run", "dryrun"), "run with --check"),
     **dict.fromkeys(("src", "dest"), "write migrate_file"),
-    **{name: "set it inside migrate_source or migrate_target" for name in CONNECTION},
+    **dict.fromkeys(CONNECTION, "set it inside migrate_source or migrate_target"),
     **{f"{side}_{name}": f"set it inside migrate_{side}" for side in ("source", "target") for name in CONNECTION},
     **{name: f"write migrate_source_{name} or migrate_target_{name}" for name in ("kubeconfig", "context")},
     **dict.fromkeys(("source_namespace", "source_namespaces"), "write migrate_namespaces"),
