@@ -10,11 +10,12 @@ ansible:
       ansible_playbook:
         - --inventory=${MOLECULE_SCENARIO_DIRECTORY}/../shared/inventory.yml
   playbooks:
-    cleanup: ../shared/cleanup.yml
+    destroy: ../shared/cleanup.yml
 scenario:
   test_sequence:
     - prepare
     - converge
     - idempotence
     - verify
-    - cleanup
+    # Not "cleanup": only this step makes molecule forget that it has prepared.
+    - destroy

@@ -6,6 +6,11 @@
     fail_msg: Set SOURCE_KUBECONFIG and TARGET_KUBECONFIG to the absolute paths of two kubeconfigs.
     quiet: true
 
+- name: Wait until the namespaces of an earlier run are gone
+  ansible.builtin.command: "{{ item }} delete namespaces --selector=knops-molecule={{ test_namespace }} --timeout=600s"
+  loop: ["{{ at_source }}", "{{ at_target }}"]
+  changed_when: false
+
 - name: Require a namespace that nobody uses
   ansible.builtin.command: "{{ item }} get namespace {{ test_namespace }} --ignore-not-found --output=name"
   loop: ["{{ at_source }}", "{{ at_target }}"]

@@ -2,4 +2,4 @@
 ---
 # Move a Service with a split to an empty cluster.
 scenario:
-  name: migrate
+  name: default
