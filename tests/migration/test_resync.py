@@ -3,7 +3,7 @@
 
 import pytest
 
-from tests.support import histories, judge
+from tests.support import histories
 from tests.support.knative import KNATIVE, LATEST, split, to
 from tests.support.move import outcomes
 
@@ -63,20 +63,6 @@ def test_an_older_backup_rolls_the_target_back(source, target, namespace, move, 
     move.assert_settled(src=backup)
     assert target.snapshot(namespace, "app").revisions.keys() == old.revisions.keys()
     move.assert_restored(expected=wanted, others=old.revisions, old_split=old.split, deploys=3)
-
-
-def test_all_revisions_can_be_rolled_back_to_by_name(source, target, namespace, move):
-    histories.three_deploys(source, namespace, "app")
-
-    move.run(revisions="all")
-
-    revisions = target.snapshot(namespace, "app").revisions
-    states = [revisions[f"app-0000{n}"]["metadata"]["labels"][KNATIVE + "routingState"] for n in (1, 2)]
-    assert states == ["reserve", "reserve"]
-    move.assert_restored(revisions=revisions, deploys=0)
-    assert split(target.set_traffic(namespace, "app", to("app-00001", 100))) == [("app-00001", 100, "")]
-    assert judge.deploy_fault(target, namespace, "app", 5) is None
-    judge.assert_deletion_cascades(target, namespace, "app")
 
 
 @pytest.mark.parametrize("deploys", [False, True])

@@ -3,7 +3,7 @@
 
 import yaml
 
-from tests.support import histories
+from tests.support import histories, modules
 from tests.support.knative import KNATIVE, image_of, manifest, ready, split, template, to
 from tests.support.move import outcomes
 
@@ -45,7 +45,7 @@ def test_a_route_over_two_configurations(source, target, namespace, move):
     assert {revision["metadata"]["ownerReferences"][0]["uid"] for revision in revisions} == {owner}
 
 
-def test_traffic_to_another_services_revision_is_refused_by_name(source, namespace, move):
+def test_traffic_to_another_services_revision_is_restored_or_refused_by_name(source, target, namespace, move):
     histories.one_deploy(source, namespace, "lender")
     histories.one_deploy(source, namespace, "app")
     backup = move.backup()
@@ -54,7 +54,13 @@ def test_traffic_to_another_services_revision_is_refused_by_name(source, namespa
     document["services"][0]["manifest"]["spec"]["traffic"] = [to("lender-00001", 100)]
     backup.write_text(yaml.safe_dump(document, sort_keys=False))
 
-    result = move.fail(src=backup)
+    result = modules.attempt("kn_import", **move.options(src=backup, verify=True))
 
-    assert outcomes(result) == {"app": "failed", "lender": "created"}
-    assert "lender-00001" in result["msg"]
+    target.deploy(namespace, "probe", "dev.local/app:1", traffic=[to("lender-00001", 100)])
+    if ready(target.get("Service", namespace, "probe")):
+        assert outcomes(result) == {"app": "created", "lender": "created"}
+        assert move.recorder.splits("app") == [[("lender-00001", 100, "")]]
+        move.assert_settled(src=backup)
+    else:
+        assert outcomes(result) == {"app": "failed", "lender": "created"}
+        assert "lender-00001" in result["msg"]

@@ -70,6 +70,8 @@ def _service_spec(snapshot):
     spec = copy.deepcopy(snapshot.service["spec"])
     # The webhook fills this in on creation only, so a Service that was updated since may lack what its copy has.
     spec["template"]["spec"].setdefault("enableServiceLinks", False)
+    # Older releases store an empty one.
+    spec["template"].setdefault("metadata", {}).pop("creationTimestamp", None)
     return spec
 
 
