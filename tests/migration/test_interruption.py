@@ -82,6 +82,27 @@ def test_a_kill_after_each_write(source, target, namespace, proxy, move, job):
     side_by_side(check, stopped)
 
 
+def test_an_unrouted_newest_revision_is_kept_from_the_collector_until_it_is_the_latest(source, target, namespace, move):
+    first, *_ = histories.deploys(source, namespace, "app", "app", "slow")
+    source.set_traffic(namespace, "app", to(first, 100))
+    latest = []
+
+    def kill_before_shelving(request):
+        if request.is_write and b"reserve" in request.body:
+            latest.append(target.get("Configuration", namespace, "app")["status"].get("latestReadyRevisionName"))
+            return faults.FORBIDDEN
+        return None
+
+    move.link.before = kill_before_shelving
+    move.fail()
+    move.link.before = lambda request: None
+    move.run()
+
+    assert latest == ["app-00002"]
+    assert target.get("Revision", namespace, "app-00002")["metadata"]["labels"][KNATIVE + "routingState"] == "reserve"
+    move.assert_settled()
+
+
 @pytest.fixture
 def serving(source, target, namespace, move):
     """What the target serves, from a source that is about to move on."""

@@ -20,7 +20,7 @@ _KNATIVE_KEYS = {
     names.ROUTE,
     names.ROUTES,
     names.ROUTING_STATE,
-    names.KNATIVE + "routingStateModified",
+    names.ROUTING_STATE_MODIFIED,
     names.KNATIVE + "lastPinned",
     names.LAST_APPLIED,
 }

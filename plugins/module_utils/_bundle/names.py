@@ -14,6 +14,7 @@ GENERATION = KNATIVE + "configurationGeneration"
 ROUTE = KNATIVE + "route"
 ROUTES = KNATIVE + "routes"
 ROUTING_STATE = KNATIVE + "routingState"
+ROUTING_STATE_MODIFIED = KNATIVE + "routingStateModified"
 CREATOR = KNATIVE + "creator"
 LAST_MODIFIER = KNATIVE + "lastModifier"
 ROLLOUT_DURATION = (KNATIVE + "rollout-duration", KNATIVE + "rolloutDuration")

@@ -9,7 +9,7 @@ from .._bundle import images, names
 from .._report.view import split
 from . import metadata
 from .compare import Change
-from .plan import Order, Plan, pinned_images, revision_changes, traffic_differs
+from .plan import Order, Plan, has_min_scale, pinned_images, revision_changes, traffic_differs
 from .site import controls, same_split
 
 _LONGEST_VALUE = 200
@@ -67,12 +67,7 @@ def cautions(plan: Plan) -> list[str]:
             "A newer Revision that gets Ready here takes that traffic."
         )
     if not plan.settings.start_pods:
-        eager = [
-            revision.name
-            for revision in plan.missing
-            if revision.name in plan.routed
-            and any(revision.annotations.get(key, "").strip("0") for key in names.MIN_SCALE)
-        ]
+        eager = [revision.name for revision in plan.missing if revision.name in plan.routed and has_min_scale(revision)]
         found += [f"{', '.join(eager)} starts pods anyway, by its min-scale."] if eager else []
     if workload.sink_bound and plan.missing and plan.site.service is None:
         found.append(

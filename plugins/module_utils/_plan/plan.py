@@ -12,7 +12,7 @@ from . import metadata
 from .compare import Change
 from .numbering import Numbering
 from .settings import Settings
-from .site import Site, controls, label, uid
+from .site import Site, annotation, controls, label, uid
 
 
 class Order(Enum):
@@ -72,6 +72,13 @@ class Plan:
         return {*self.named_targets, *([self.tail[0], self.tail[-1]] if self.follows_latest else [])}
 
     @property
+    def guarded(self) -> set[str]:
+        """Unrouted, but "pending" to the end: a strict collector takes a "reserve" one before it is the latest."""
+        unrouted = {self.tail[0], self.tail[-1]} - self.routed
+        eager = {revision.name for revision in self.workload.revisions if has_min_scale(revision)}
+        return unrouted if self.settings.start_pods else unrouted - eager
+
+    @property
     def adopts_early(self) -> bool:
         """A new Route waits for its Revisions by itself, unless another one could pass for the latest meanwhile."""
         alone = len(self.numbering.labels) == 1
@@ -102,9 +109,20 @@ def revision_changes(result: Plan, name: str) -> list[Change]:
     changes += [
         Change(f"metadata.labels[{k}]", label(obj, k) or None, v) for k, v in labels.items() if label(obj, k) != v
     ]
+    if is_left_pending(obj) and name not in result.routed:
+        changes.append(Change(f"metadata.labels[{names.ROUTING_STATE}]", "pending", "reserve"))
     if name in result.found:
         changes += authored_changes(result.workload.revision(name), obj)
     return changes
+
+
+def is_left_pending(obj: Object) -> bool:
+    """By an import: Knative stamps each state that it sets."""
+    return label(obj, names.ROUTING_STATE) == "pending" and not annotation(obj, names.ROUTING_STATE_MODIFIED)
+
+
+def has_min_scale(revision: Revision) -> bool:
+    return any(revision.annotations.get(key, "").strip("0") for key in names.MIN_SCALE)
 
 
 def authored_changes(revision: Revision, obj: Object) -> list[Change]:

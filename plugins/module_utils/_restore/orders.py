@@ -51,3 +51,4 @@ def carry_out(work: Work, wait: bool) -> None:
     privacy.lift_shield(work)
     if wait:
         waits.for_route(work)
+    revisions.shelve_guarded(work)

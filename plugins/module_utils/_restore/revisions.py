@@ -9,8 +9,8 @@ from .._bundle import clean, names
 from .._bundle.model import Object, Revision
 from .._cluster.kinds import REVISION
 from .._plan import manifests, metadata
-from .._plan.plan import owner_labels
-from .._plan.site import Site, controls, label, template_of, uid
+from .._plan.plan import is_left_pending, owner_labels
+from .._plan.site import Site, controls, template_of, uid
 from .work import Stale, Work
 
 
@@ -36,7 +36,7 @@ def _create(work: Work, revision: Revision) -> None:
     obj = manifests.revision(revision, plan.workload.namespace, plan.settings, plan.filled.get(name))
     meta, ties = obj["metadata"], _ties(work, site, name)
     # Nobody would ever collect an unrouted Revision that is "pending", or stop its pods.
-    meta["labels"] |= ties | {names.ROUTING_STATE: "pending" if name in plan.routed else "reserve"}
+    meta["labels"] |= ties | {names.ROUTING_STATE: "pending" if name in plan.routed | plan.guarded else "reserve"}
     if former := next((old for old, new in plan.renamed.items() if new == name), None):
         meta["annotations"][names.RENAMED_FROM] = former
     meta["ownerReferences"] = [manifests.owner_reference(site.configuration or {})]
@@ -65,13 +65,18 @@ def _fit(work: Work, obj: Object) -> None:
             k: v for k, v in metadata.authored(wanted.annotations).items() if has.annotations.get(k) != v
         }
     meta["labels"] |= _ties(work, site, name)
-    if name not in plan.routed:
+    if name not in plan.routed | plan.guarded:
         _shelve(obj)
 
 
 def _shelve(obj: Object) -> None:
-    if label(obj, names.ROUTING_STATE) == "pending":
+    if is_left_pending(obj):
         obj["metadata"]["labels"][names.ROUTING_STATE] = "reserve"
+
+
+def shelve_guarded(work: Work) -> None:
+    for name in sorted(work.plan.guarded & work.look().revisions.keys()):
+        work.change(REVISION, name, _shelve)
 
 
 def shelve_added(work: Work) -> None:

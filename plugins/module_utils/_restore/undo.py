@@ -75,6 +75,7 @@ def _give_back(work: Work, old: Object) -> None:
         work.briefly(_LATEST_SECONDS, lambda now: not readiness.latest(back, now))
     head.release_hold(work)
     configuration.hand_over(work)
+    revisions.shelve_guarded(work)
     with contextlib.suppress(KnopsError):
         work.briefly(_LATEST_SECONDS, lambda now: not now.is_not_owned)
 
