@@ -1,12 +1,26 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Run Ansible in a test's own folder, with no settings and no collections path, so a clone must find itself."""
 
+import atexit
+import functools
 import json
 import os
 import re
+import secrets
 import subprocess
+import tempfile
+from pathlib import Path
 
 from tests.support.playbook import BIN, ROOT
+
+
+@functools.cache
+def short_name(folder):
+    """A link to the folder. Newer releases of Ansible put a socket in TMPDIR, and its path may have only 107 bytes."""
+    link = Path(tempfile.gettempdir(), f"knops-{secrets.token_hex(6)}")
+    link.symlink_to(folder)
+    atexit.register(link.unlink, missing_ok=True)
+    return link
 
 
 def environment(folder, **more):
@@ -16,7 +30,7 @@ def environment(folder, **more):
     own = {
         "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
         "LC_ALL": "C.UTF-8",
-        "TMPDIR": folder / "tmp",
+        "TMPDIR": short_name(folder / "tmp"),
         "KUBECONFIG": folder / "no-kubeconfig",
         "ANSIBLE_CONFIG": folder / "tmp/ansible.cfg",
         "ANSIBLE_HOME": folder / "ansible-home",

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.playbooks.running import ROOT, environment
+from tests.playbooks.running import ROOT, environment, short_name
 
 
 @pytest.fixture
@@ -22,9 +22,9 @@ def demo(tmp_path):
 
 
 def running(folder):
-    """The command lines that name the folder, as those of the clusters' programs do."""
+    """The command lines that name the folder's TMPDIR, as those of the clusters' programs do."""
     lines = subprocess.run(["ps", "-Aww", "-o", "args"], capture_output=True, text=True, check=True).stdout
-    return [line for line in lines.splitlines() if str(folder) in line]
+    return [line for line in lines.splitlines() if str(short_name(folder / "tmp")) in line]
 
 
 def test_it_shows_both_sides_and_stops_its_clusters(demo, tmp_path):
