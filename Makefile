@@ -5,7 +5,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 READY := $(VENV)/.ready
 # More than there are cores, as most tests wait for a cluster.
-WORKERS ?= 4
+WORKERS ?= 6
 
 export PATH := $(BIN):$(PATH)
 

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import signal
 from contextlib import ExitStack
 
 import pytest
@@ -24,6 +25,9 @@ def given_clusters():
 
 
 def pytest_configure(config):
+    # A background job ignores SIGINT, and so would the programs that tests send Ctrl-C to.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     if len(given_clusters()) == 1:
         raise pytest.UsageError("Set both SOURCE_KUBECONFIG and TARGET_KUBECONFIG, or neither.")
     if not hasattr(config, "workerinput"):

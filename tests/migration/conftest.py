@@ -2,9 +2,20 @@
 
 import pytest
 
+from tests.cluster import crds
 from tests.support.move import Move
 
 
 @pytest.fixture
 def move(source, target, namespace, proxy, recorder, tmp_path):
     return Move(source, target, namespace, proxy(target), recorder, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def kettles(source, target):
+    """A kind of event source from outside Knative."""
+    definition = crds.definition("Kettle", "tests.example/v1")
+    definition["metadata"]["labels"] = {"duck.knative.dev/source": "true"}
+    for cluster in (source, target):
+        cluster.ensure(definition)
+        cluster.wait("CustomResourceDefinition", None, definition["metadata"]["name"], crds.established)

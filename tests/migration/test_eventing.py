@@ -1,19 +1,13 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Eventing's objects follow their Services. No Eventing controller runs here: the test plays the injector."""
 
-from tests.cluster import crds
 from tests.shop import reference
 from tests.support import judge
 from tests.support.knative import ready
 from tests.support.move import outcomes, thing
 
 
-def test_what_points_at_a_service_comes_after_it_is_ready(source, target, namespace, new_namespace, move):
-    for cluster in (source, target):
-        kettle = crds.definition("Kettle", "tests.example/v1")
-        kettle["metadata"]["labels"] = {"duck.knative.dev/source": "true"}
-        cluster.ensure(kettle)
-        cluster.wait("CustomResourceDefinition", None, kettle["metadata"]["name"], crds.established)
+def test_what_points_at_a_service_comes_after_it_is_ready(source, target, namespace, new_namespace, kettles, move):
     source.deploy(namespace, "app", "dev.local/slow:1")
     sink, into = {"ref": reference("app") | {"namespace": namespace}}, new_namespace(at=[])
     channel = {"apiVersion": "messaging.knative.dev/v1", "kind": "InMemoryChannel", "name": "channel"}

@@ -40,7 +40,7 @@ def test_a_tenant_with_just_the_roles_migrates_and_resyncs(source, target, names
     move.assert_restored("once", deploys=0)
 
 
-def test_all_the_roles_move_a_whole_application(source, target, namespace, new_namespace, tenant, move):
+def test_all_the_roles_move_a_whole_application(source, target, namespace, kettles, tenant, move):
     shop = Shop(namespace)
     shop.open(source)
     connections = [
@@ -53,6 +53,7 @@ def test_all_the_roles_move_a_whole_application(source, target, namespace, new_n
     kinds = {"Broker", "ClusterDomainClaim", "ConfigMap", "DomainMapping", "Secret", "ServiceAccount", "Trigger"}
     assert {entry["kind"] for entry in result["objects"] if entry["outcome"] == "created"} == kinds
     assert result["summary"]["created"] == 5
+    assert any(text.startswith("We may not list kettles.tests.example") for text in result["warnings"])
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ def collect(cluster: Cluster, params: Object) -> Reading:
     warnings: list[str] = []
     held = [key_of(parts.head) for parts in chosen if parts.head and parts.is_held]
     chosen = [parts for parts in chosen if _is_exportable(parts, seen, warnings)]
-    pointers = companions.pointers(cluster, scopes, include)
+    pointers = companions.pointers(cluster, scopes, include, warnings)
     raw = [obj for parts in chosen for obj in parts.objects]
     bundle = assemble([*raw, *loose, *pointers, *serving.private_addresses(cluster, scopes)])
     for namespace, revisions in serving.routed(chosen).items():

@@ -22,7 +22,7 @@ _NAMED = 8
 def _read(
     cluster: Cluster, wanted: Iterable[tuple[Kind, str]], needed: Callable[[Kind], bool], keys: set[Key] | None = None
 ) -> list[Object]:
-    """Where a kind is not needed, it is read only to warn, and the lack of the right is no error."""
+    """needed is asked about a kind that we may not list: whether that is an error."""
 
     def one(what: tuple[Kind, str]) -> list[Object]:
         try:
@@ -35,11 +35,23 @@ def _read(
     return [obj for found in each(one, wanted) for obj in found]
 
 
-def pointers(cluster: Cluster, scopes: list[str], include: set[str]) -> list[Object]:
+def pointers(cluster: Cluster, scopes: list[str], include: set[str], warnings: list[str]) -> list[Object]:
     """The raw DomainMappings and Eventing objects, included or not."""
-    found = [kinds.DOMAIN_MAPPING, *eventing.installed(cluster)]
-    wanted = [(kind, scope) for kind in found for scope in scopes]
-    return _read(cluster, wanted, lambda kind: uses.category(Key(kind.group, kind.name, "", "")) in include)
+    closed: set[str] = set()
+
+    def is_needed(kind: Kind) -> bool:
+        is_included = uses.category(Key(kind.group, kind.name, "", "")) in include
+        # Anybody may install a kind of source, and one that a tenant may not list is hardly in use there.
+        if is_included and not kind.group.endswith(".knative.dev"):
+            closed.add(kind.resource)
+            return False
+        return is_included
+
+    wanted = [(kind, scope) for kind in (kinds.DOMAIN_MAPPING, *eventing.installed(cluster)) for scope in scopes]
+    found = _read(cluster, wanted, is_needed)
+    if closed:
+        warnings.append(f"We may not list {', '.join(sorted(closed))}, so any such event source is left behind.")
+    return found
 
 
 def gather(
