@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import base64
 import copy
+import inspect
 import threading
 import time
 from dataclasses import dataclass, field
@@ -98,7 +99,9 @@ def _from_plugin(context: Context, certificate: bytes) -> Proof:
     command = plugin.get("command") if isinstance(plugin, dict) else "(malformed)"
     try:
         node = library.ConfigNode
-        status = library.ExecProvider(node("exec", plugin), None, node("cluster", context.cluster)).run()
+        arguments = (node("exec", plugin), None, node("cluster", context.cluster))
+        # Older clients take fewer.
+        status = library.ExecProvider(*arguments[: len(inspect.signature(library.ExecProvider).parameters)]).run()
         if status.get("clientCertificateData"):
             certificate = f"{status['clientCertificateData']}\n{status['clientKeyData']}".encode()
         elif not status.get("token"):

@@ -78,12 +78,6 @@ class Plan:
         eager = {revision.name for revision in self.workload.revisions if has_min_scale(revision)}
         return unrouted if self.settings.start_pods else unrouted - eager
 
-    @property
-    def adopts_early(self) -> bool:
-        """A new Route waits for its Revisions by itself, unless another one could pass for the latest meanwhile."""
-        alone = len(self.numbering.labels) == 1
-        return self.is_service and self.site.route is None and (alone or not self.follows_latest)
-
     def traffic(self, site: Site) -> list[Object]:
         """The final split. A Revision that was broken at the source may work here, and is then the latest."""
         return resolve(self.workload.targets, site.latest_ready if site.latest_ready in self.tail else self.tail[0])

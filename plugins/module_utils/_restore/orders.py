@@ -9,7 +9,6 @@ from .work import Work
 
 
 def hold(work: Work) -> None:
-    plan = work.plan
     # 1. Keep the Configuration apart from its Service: create it parked, or release it.
     configuration.take(work)
     route.pin(work)
@@ -23,8 +22,7 @@ def hold(work: Work) -> None:
     waits.before_unparking(work)
     configuration.unpark(work, template)
     # 6. What traffic needs is Ready.
-    if not plan.adopts_early:
-        waits.for_revisions(work)
+    waits.for_revisions(work)
     # 7. The Service gets its Configuration, and traffic moves in one step.
     head.release_hold(work)
     route.adopt(work)

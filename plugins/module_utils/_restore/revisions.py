@@ -37,6 +37,10 @@ def _create(work: Work, revision: Revision) -> None:
     meta, ties = obj["metadata"], _ties(work, site, name)
     # Nobody would ever collect an unrouted Revision that is "pending", or stop its pods.
     meta["labels"] |= ties | {names.ROUTING_STATE: "pending" if name in plan.routed | plan.guarded else "reserve"}
+    if name in plan.routed and plan.is_service and site.route is None:
+        # As Knative marks one that it makes for a Service. That spares its controller two writes.
+        meta["labels"][names.ROUTING_STATE] = "active"
+        meta["annotations"][names.ROUTES] = plan.workload.name
     if former := next((old for old, new in plan.renamed.items() if new == name), None):
         meta["annotations"][names.RENAMED_FROM] = former
     meta["ownerReferences"] = [manifests.owner_reference(site.configuration or {})]
