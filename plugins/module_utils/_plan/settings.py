@@ -9,7 +9,8 @@ from .._bundle.model import Object
 from .._errors import KnopsError
 
 CONCURRENCY = 16
-MAX_WAITING = 64
+# A Service that serves reads Ready=False while it waits, and must be given back in time, so fewer of those.
+MAX_WAITING_LIVE, MAX_WAITING_NEW = 64, 256
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Settings:
     wait_timeout: int = 660
     max_failures: int | None = None
     concurrency: int = CONCURRENCY
-    max_waiting: int = MAX_WAITING
+    max_waiting: int | None = None
     # Whether the target rolls every Service out gradually; None where its settings cannot be read.
     rollouts: bool | None = None
 
@@ -33,7 +34,12 @@ class Settings:
         for name, least in (("concurrency", 1), ("wait_timeout", 1), ("max_failures", 0), ("max_waiting", 0)):
             if given.get(name, least) < least:
                 raise KnopsError(f"{name} is {given[name]}: set it to {least} or more.")
-        # Either option asks for care, and then a Service counts until it serves.
-        if "max_failures" in given or given.get("concurrency", CONCURRENCY) < CONCURRENCY:
-            given.setdefault("max_waiting", 0)
         return cls(**given)
+
+    def room_to_wait(self, is_live: bool) -> int:
+        if self.max_waiting is not None:
+            return self.max_waiting
+        # Either option asks for care, and then a Service counts until it serves.
+        if self.max_failures is not None or self.concurrency < CONCURRENCY:
+            return 0
+        return MAX_WAITING_LIVE if is_live else MAX_WAITING_NEW

@@ -41,6 +41,7 @@ class Preflight:
         self.lenders: dict[Key, list[Key]] = defaultdict(list)
         # Their dry run needs a namespace or ServiceAccount that we are about to create.
         self.deferred: set[Key] = set()
+        self._untried: set[Key] = set()
         self._parks: set[str] = set()
 
     def run(self) -> None:
@@ -81,6 +82,20 @@ class Preflight:
 
     def replan(self, workload: Workload) -> Plan:
         return plan(workload, self.target.site(workload), self.settings, self.defaults[workload.key])
+
+    def check_deferred(self) -> None:
+        """One Service of each namespace shows what is wrong for all. The others are tried as their turn comes."""
+        late = sorted(self.deferred & self.workloads.keys(), key=lambda key: (self.plans[key].parks, key))
+        self.deferred.clear()
+        now = late if self.settings.max_failures is not None else list({key.namespace: key for key in late}.values())
+        self._untried = set(late) - set(now)
+        self.check_with_target([self.workloads[key] for key in now])
+
+    def final_plan(self, workload: Workload) -> Plan:
+        planned = self._dry_run(workload) if workload.key in self._untried else self.plans[workload.key]
+        if isinstance(planned, KnopsError):
+            raise planned
+        return planned
 
     def _check_content(self) -> None:
         errors: dict[Key, list[str]] = defaultdict(list)

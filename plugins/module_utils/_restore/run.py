@@ -54,7 +54,8 @@ class Run:
             self._prepare()
         if not self._ledger.fatal:
             jobs = [*map(self._object_job, preflight.objects.values()), *map(self._job, preflight.workloads.values())]
-            Scheduler(list(filter(None, jobs)), self._settings.concurrency, self._settings.max_waiting).run()
+            is_live = any(plan.site.route and plan.order is Order.HOLD for plan in preflight.plans.values())
+            Scheduler(list(filter(None, jobs)), self._settings.concurrency, self._settings.room_to_wait(is_live)).run()
         if self._stop.is_set():
             self._ledger.fatal.append("The import was interrupted. Run it again to finish it.")
 
@@ -73,9 +74,8 @@ class Run:
             late = [preflight.workloads[key] for key in sorted(preflight.deferred) if key in preflight.workloads]
             accounts = {key for workload in late for key in references.account_of(workload)} & preflight.objects.keys()
             each(self._write_object, [preflight.objects[key] for key in sorted(accounts)])
-            preflight.deferred.clear()
             preflight.stop_dependents()
-            preflight.check_with_target([workload for workload in late if workload.key in preflight.workloads])
+            preflight.check_deferred()
 
     def _create_namespace(self, name: str) -> None:
         meta = {"name": name, "labels": self._preflight.wanted.bundle.namespaces.get(name, {})}
@@ -97,11 +97,14 @@ class Run:
         return Job(workload.key, partial(self._restore, workload, after), after, weight)
 
     def _restore(self, workload: Workload, after: list[Key], step_aside: Callable[[], None]) -> None:
-        first = self._preflight.plans[workload.key]
         if refusal := self._refusal():
             return self._ledger.skip(workload, refusal, warn=False)
         if failed := [key for key in after if self._ledger.outcome(key) == "failed"]:
             return self._ledger.fail(workload, f"it needs {failed[0]}, which could not be restored.")
+        try:
+            first = self._preflight.final_plan(workload)
+        except KnopsError as refused:
+            return self._ledger.fail(workload, refused)
         wait = self._settings.wait or workload.key in self._sinks
         with self._target.mirror.following(workload.namespace, workload.name) as bell:
             seconds = self._settings.wait_timeout
