@@ -33,7 +33,8 @@ def playbook(project, tmp_path):
     """A run that has shown its first line of progress, and whose module is still at work."""
     with subprocess.Popen(
         ["ansible-playbook", project / "migrate.yml"],
-        env=environment(tmp_path, GATES=tmp_path),
+        # Into a pipe, unlike a terminal, Ansible's output is buffered.
+        env=environment(tmp_path, GATES=tmp_path, PYTHONUNBUFFERED=1),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
