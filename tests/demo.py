@@ -33,7 +33,7 @@ def play(folder, playbook, *flags, **variables):
     """Show a playbook's output as it comes, and return it."""
     words = [word for name, value in variables.items() for word in ("-e", f"migrate_{name}={shlex.quote(str(value))}")]
     print("$", shlex.join(["ansible-playbook", playbook, *flags, *words]).replace(" -e ", " \\\n    -e "), flush=True)
-    env = environment(folder, PYTHONWARNINGS="ignore")
+    env = environment(folder, PYTHONWARNINGS="ignore", PYTHONUNBUFFERED=1)
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     lines = []
     with subprocess.Popen(
