@@ -195,13 +195,13 @@ def _digests(obj: Object, spec: Object) -> list[str]:
 def without_sink(injected: Object) -> Object:
     """The pod spec without what a SinkBinding injects."""
     pod: Object = without_nulls(injected)
-    _drop_named(pod, "volumes", _SINK_VOLUMES)
+    drop_named(pod, "volumes", _SINK_VOLUMES)
     for container in containers(pod):
-        _drop_named(container, "env", _SINK_ENV)
-        _drop_named(container, "volumeMounts", _SINK_VOLUMES)
+        drop_named(container, "env", _SINK_ENV)
+        drop_named(container, "volumeMounts", _SINK_VOLUMES)
     return pod
 
 
-def _drop_named(holder: Object, field: str, unwanted: set[str]) -> None:
+def drop_named(holder: Object, field: str, unwanted: set[str]) -> None:
     if kept := [entry for entry in holder.pop(field, []) if entry.get("name") not in unwanted]:
         holder[field] = kept

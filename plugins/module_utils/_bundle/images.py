@@ -7,7 +7,7 @@ import re
 
 from .model import Object, containers, copied
 
-_HUB = "index.docker.io"
+HUB = "index.docker.io"
 PINNED = re.compile(r"[^@\s]+@[^@\s]+")
 
 
@@ -15,9 +15,9 @@ def normalise(image: str) -> str:
     """Add what a short name leaves out: "nginx:1" is "index.docker.io/library/nginx:1"."""
     host, slash, path = image.partition("/")
     if not slash or not ("." in host or ":" in host or host == "localhost"):
-        host, path = _HUB, image
-    if host in (_HUB, "docker.io"):
-        return f"{_HUB}/{path if '/' in path else 'library/' + path}"
+        host, path = HUB, image
+    if host in (HUB, "docker.io"):
+        return f"{HUB}/{path if '/' in path else 'library/' + path}"
     return image
 
 

@@ -124,6 +124,10 @@ class Workload:
         return self.manifest["spec"].get("traffic") or [{"latestRevision": True, "percent": 100}]
 
     @property
+    def has_latest_target(self) -> bool:
+        return any(not target.get("revisionName") for target in self.targets)
+
+    @property
     def traffic(self) -> list[Object]:
         """The split that the Service serves or, in a gradual rollout, is heading for."""
         return resolve(self.targets, self.latest_ready or self.latest_created)

@@ -6,7 +6,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .._bundle import names, uses
+from .._bundle import clean, names, uses
 from .._bundle.model import Object, containers, dig, key_of
 
 _GOOGLE = ("run.googleapis.com/", "cloud.googleapis.com/")
@@ -91,15 +91,10 @@ def _pod_fields(pod: Object) -> Iterator[str]:
 def _volumes(pod: Object) -> Iterator[str]:
     for volume in list(pod.get("volumes", [])):
         if "nfs" in volume or str(dig(volume, "csi", "driver")).endswith("run.googleapis.com"):
-            _remove(pod, "volumes", volume.get("name"))
+            clean.drop_named(pod, "volumes", {volume.get("name")})
             for container in containers(pod):
-                _remove(container, "volumeMounts", volume.get("name"))
+                clean.drop_named(container, "volumeMounts", {volume.get("name")})
             yield f"left out the volume {volume.get('name')} and its mounts; add a PersistentVolumeClaim with patches"
-
-
-def _remove(holder: Object, field: str, name: str | None) -> None:
-    if kept := [entry for entry in holder.pop(field, []) if entry.get("name") != name]:
-        holder[field] = kept
 
 
 def _secrets(pod: Object) -> Iterator[str]:

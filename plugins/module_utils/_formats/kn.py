@@ -67,8 +67,7 @@ def write(bundle: Bundle, warnings: list[str]) -> Object:
     # kn refuses a namespace other than the one that it imports into, and ignores the Export's own.
     service["metadata"] = {field: value for field, value in service["metadata"].items() if field != "namespace"}
     service["spec"]["traffic"] = workload.targets
-    follows = any(not target.get("revisionName") for target in workload.targets)
-    if follows and workload.latest_ready not in (None, workload.latest_created):
+    if workload.has_latest_target and workload.latest_ready not in (None, workload.latest_created):
         service["spec"]["traffic"] = lossy.pinned_traffic(workload)
         warnings.append(
             f"{workload.title}: {workload.latest_created} was not Ready, so the traffic that follows the latest "

@@ -96,8 +96,7 @@ def write(bundle: Bundle, warnings: list[str]) -> Object:
 
 def _steps(workload: Workload) -> list[Object]:
     templates = [lossy.template(r) for r in workload.revisions if r.name != workload.latest_created]
-    follows = any(not target.get("revisionName") for target in workload.targets)
-    if templates and follows and workload.latest_ready == workload.latest_created:
+    if templates and workload.has_latest_target and workload.latest_ready == workload.latest_created:
         # Otherwise the latest Revision's share would go to the step before, for as long as its pod starts.
         templates.append(lossy.final(workload)["spec"]["template"])
     return [_step(workload, template) for template in templates]

@@ -3,13 +3,12 @@
 
 from __future__ import annotations
 
-import copy
 import re
 from dataclasses import dataclass, field, replace
 
 from .._bundle import clean, images, names
 from .._bundle.history import number_in
-from .._bundle.model import Object, Revision, Workload, dig
+from .._bundle.model import Object, Revision, Workload, copied, dig
 from . import compare, metadata
 from .compare import Change, Defaults
 from .settings import Settings
@@ -29,6 +28,10 @@ class Matches:
     @property
     def collisions(self) -> list[str]:
         return [*self.differing, *self.foreign]
+
+    def other_names(self) -> dict[str, str]:
+        """Those that were found under another name, and that name."""
+        return {name: obj["metadata"]["name"] for name, obj in self.found.items() if obj["metadata"]["name"] != name}
 
 
 def match(workload: Workload, site: Site, settings: Settings, defaults: Defaults) -> Matches:
@@ -118,7 +121,7 @@ def _at(values: list[str], index: int) -> str:
 
 def target_names(workload: Workload, site: Site, matches: Matches, rename: bool) -> dict[str, str]:
     """The Revisions that have, or get, another name at the target."""
-    new = {name: obj["metadata"]["name"] for name, obj in matches.found.items() if obj["metadata"]["name"] != name}
+    new = matches.other_names()
     taken = {revision.name for revision in workload.revisions if not revision.name_guessed}
     for revision in workload.revisions:
         crowded = revision.name_guessed and (site.find(revision.name) or site.generation >= revision.generation)
@@ -147,7 +150,7 @@ def renamed(workload: Workload, new: dict[str, str]) -> Workload:
     """The workload with these names in its Revisions, template and traffic."""
     if not new:
         return workload
-    manifest = copy.deepcopy(workload.manifest)
+    manifest = copied(workload.manifest)
     if (name := dig(manifest, "spec", "template", "metadata", "name")) in new:
         manifest["spec"]["template"]["metadata"]["name"] = new[name]
     follow(manifest, new)

@@ -64,7 +64,7 @@ class Plan:
 
     @property
     def follows_latest(self) -> bool:
-        return not self.is_service or any(not target.get("revisionName") for target in self.workload.targets)
+        return not self.is_service or self.workload.has_latest_target
 
     @property
     def routed(self) -> set[str]:

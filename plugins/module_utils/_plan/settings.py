@@ -36,6 +36,9 @@ class Settings:
                 raise KnopsError(f"{name} is {given[name]}: set it to {least} or more.")
         return cls(**given)
 
+    def gives_up(self, failures: int) -> bool:
+        return self.max_failures is not None and failures >= max(self.max_failures, 1)
+
     def room_to_wait(self, is_live: bool) -> int:
         if self.max_waiting is not None:
             return self.max_waiting

@@ -61,9 +61,8 @@ class Run:
 
     def _refusal(self) -> str:
         """Why nothing more is started, or ""."""
-        limit = self._settings.max_failures
-        if limit is not None and self._ledger.failures >= max(limit, 1):
-            return f"not started, since max_failures ({limit}) is reached."
+        if self._settings.gives_up(self._ledger.failures):
+            return f"not started, since max_failures ({self._settings.max_failures}) is reached."
         return "not started, since the import was interrupted." if self._stop.is_set() else ""
 
     def _prepare(self) -> None:

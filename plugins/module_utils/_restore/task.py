@@ -58,8 +58,7 @@ def _preview(preflight: Preflight) -> None:
         if key.namespace not in preflight.new_namespaces:
             ledger.unchecked.append(f"whether the target accepts {key}, whose ServiceAccount does not exist yet")
     ledger.warnings += [f"Not checked: {text}." for text in ledger.unchecked]
-    limit = preflight.settings.max_failures
-    if limit is not None and ledger.failures >= max(limit, 1):
+    if preflight.settings.gives_up(ledger.failures):
         return
     for plan in preflight.plans.values():
         ledger.finish(plan, plan, plan.site)

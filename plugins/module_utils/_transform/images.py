@@ -11,7 +11,6 @@ from .._errors import KnopsError
 from .maps import Map
 
 _PREFIX = r"[A-Za-z0-9][\w.-]*(?::[0-9]+)?(?:/[a-z0-9][\w.-]*)*"
-_HUB = "index.docker.io"
 # kn puts this image back at the next update.
 _USER_IMAGE = "client.knative.dev/user-image"
 
@@ -61,8 +60,8 @@ class ImageMap(Map):
 def _spellings(prefix: str) -> set[str]:
     """A prefix in full. On Docker Hub one word may be an official image or an organisation."""
     host, _slash, path = prefix.partition("/")
-    if host not in ("docker.io", _HUB):
+    if host not in ("docker.io", images.HUB):
         if "." in host or ":" in host or host == "localhost":
             return {prefix}
         path = prefix
-    return {f"{_HUB}/{path}", images.normalise(f"{_HUB}/{path}")} if path else {_HUB}
+    return {f"{images.HUB}/{path}", images.normalise(f"{images.HUB}/{path}")} if path else {images.HUB}

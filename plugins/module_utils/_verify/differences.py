@@ -29,11 +29,9 @@ def differences(source: Workload, site: Site, settings: Settings, defaults: Defa
     if head is None:
         return source, [Fault(source.kind, source.name, "exists", True, False)]
     matches = matching.match(source, site, settings, defaults)
-    new_names = {
-        name: obj["metadata"]["name"] for name, obj in matches.found.items() if obj["metadata"]["name"] != name
-    }
+    new_names = matches.other_names()
     workload = matching.renamed(source, new_names)
-    changes = [*compare.template_changes(workload, head, defaults), *_metadata(head, workload)]
+    changes = [*compare.template_changes(workload, head, defaults), *metadata.differences(head, workload.manifest)]
     if traffic_differs(workload, head):
         written = resolve(dig(head, "spec", "traffic") or [], "the latest")
         changes.append(Change("spec.traffic", split(written), split(resolve(workload.targets, "the latest"))))
@@ -44,10 +42,6 @@ def differences(source: Workload, site: Site, settings: Settings, defaults: Defa
     if settings.wait:
         faults += _serving(workload, site)
     return workload, faults
-
-
-def _metadata(head: Object, workload: Workload) -> list[Change]:
-    return metadata.differences(head, workload.manifest)
 
 
 def _chain(workload: Workload, site: Site) -> Iterator[Fault]:
@@ -109,7 +103,7 @@ def _serving(workload: Workload, site: Site) -> Iterator[Fault]:
     tail = _accepted(workload, site)
     latest = site.latest_ready if site.latest_ready in tail else tail[0]
     traffic = resolve(workload.targets, latest)
-    follows = workload.kind != "Service" or any(not target.get("revisionName") for target in workload.targets)
+    follows = workload.kind != "Service" or workload.has_latest_target
     if follows and site.configuration and site.latest_ready != latest:
         yield Fault("Configuration", workload.name, "status.latestReadyRevisionName", latest, site.latest_ready or None)
     for name in dict.fromkeys([target["revision"] for target in traffic] or [latest]):
