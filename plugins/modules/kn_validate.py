@@ -100,10 +100,9 @@ summary:
   sample: {services: 12, errors: 0, warnings: 1}
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ..module_utils._bundle.model import Object
 from ..module_utils._module import options
+from ..module_utils._module.private import PrivateModule
 from ..module_utils._module.run import Call, run
 from ..module_utils._validate.validate import validate
 
@@ -125,7 +124,7 @@ def task(call: Call) -> Object:
 
 
 def main() -> None:
-    run(AnsibleModule(**ARGUMENTS, supports_check_mode=True), task)
+    run(PrivateModule(**ARGUMENTS, supports_check_mode=True), task)
 
 
 if __name__ == "__main__":
