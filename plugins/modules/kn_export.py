@@ -103,12 +103,12 @@ services:
   elements: dict
 """
 
-from ..module_utils._bundle.model import Object
-from ..module_utils._export.task import export
+from ..module_utils._model.objects import Object
 from ..module_utils._module import options
 from ..module_utils._module.private import PrivateModule
 from ..module_utils._module.reporting import reported
 from ..module_utils._module.run import Call, run
+from ..module_utils._tasks.kn_export import export
 
 ARGUMENTS: Object = {
     "argument_spec": {

@@ -193,12 +193,12 @@ differences:
   elements: dict
 """
 
-from ..module_utils._bundle.model import Object
+from ..module_utils._model.objects import Object
 from ..module_utils._module import options
 from ..module_utils._module.private import PrivateModule
 from ..module_utils._module.reporting import reported
 from ..module_utils._module.run import Call, run
-from ..module_utils._restore.task import restore
+from ..module_utils._tasks.kn_import import restore
 
 ARGUMENTS: Object = {
     "argument_spec": {

@@ -100,11 +100,11 @@ summary:
   sample: {services: 12, errors: 0, warnings: 1}
 """
 
-from ..module_utils._bundle.model import Object
+from ..module_utils._model.objects import Object
 from ..module_utils._module import options
 from ..module_utils._module.private import PrivateModule
 from ..module_utils._module.run import Call, run
-from ..module_utils._validate.validate import validate
+from ..module_utils._tasks.kn_validate import validate
 
 ARGUMENTS: Object = {
     "argument_spec": {

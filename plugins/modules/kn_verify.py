@@ -100,12 +100,12 @@ unchecked:
   elements: str
 """
 
-from ..module_utils._bundle.model import Object
+from ..module_utils._model.objects import Object
 from ..module_utils._module import options
 from ..module_utils._module.private import PrivateModule
 from ..module_utils._module.reporting import reported
 from ..module_utils._module.run import Call, run
-from ..module_utils._verify.task import verify
+from ..module_utils._tasks.kn_verify import verify
 
 ARGUMENTS: Object = {
     "argument_spec": {

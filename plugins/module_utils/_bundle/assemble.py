@@ -6,9 +6,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
-from . import clean, history, names, uses
+from .._model import names
+from .._model.bundle import Bundle, Workload
+from .._model.objects import SERVING, Key, Object, containers, controller, dig, key_of
+from . import clean, history, uses
 from .history import Family
-from .model import SERVING, Bundle, Key, Object, Workload, containers, dig, key_of
 
 _Name = tuple[str, str]
 _PARTS = ("Service", "Configuration", "Route", "Revision")
@@ -36,7 +38,7 @@ def assemble(objects: Iterable[Object]) -> Bundle:
         workload = history.workload(family, bundle.warnings)
         workload.url = dig(family.head, "status", "url") or ""
         workload.private_tags = _private_tags(family.route or family.head, private)
-        if (owner := clean.controller(family.head)) and not _owned_by_service(family.head):
+        if (owner := controller(family.head)) and not _owned_by_service(family.head):
             workload.owner = {field: str(owner.get(field, "")) for field in ("apiVersion", "kind", "name")}
         if _owned_by_service(family.head):
             bundle.warnings.append(f"{workload.key}: the Service that owned it is not there, so it stands alone.")
@@ -44,7 +46,7 @@ def assemble(objects: Iterable[Object]) -> Bundle:
             _unbind(workload)
         bundle.workloads.append(workload)
     for name, route in parts["Route"].items():
-        if name in parts["Service"] and (_owned_by_service(route) or not clean.controller(route)):
+        if name in parts["Service"] and (_owned_by_service(route) or not controller(route)):
             continue
         if tags := _private_tags(route, private):
             bundle.warnings.append(
@@ -61,11 +63,11 @@ def is_portable(obj: Object, key: Key) -> bool:
     if key.kind == "Secret":
         return obj.get("type") != "kubernetes.io/service-account-token"
     # What an Eventing controller made, such as a Trigger's Subscription, it makes again.
-    return uses.category(key) != "eventing" or not clean.controller(obj)
+    return uses.category(key) != "eventing" or not controller(obj)
 
 
 def _owned_by_service(obj: Object) -> bool:
-    owner = clean.controller(obj) or {}
+    owner = controller(obj) or {}
     return owner.get("kind") == "Service" and str(owner.get("apiVersion")).startswith(uses.SERVING_GROUP)
 
 

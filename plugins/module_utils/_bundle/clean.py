@@ -4,12 +4,11 @@
 from __future__ import annotations
 
 import base64
-import json
 import re
-from typing import Any
 
-from . import images, names
-from .model import Object, Revision, containers, dig, key_of
+from .._model import images, names
+from .._model.bundle import Revision
+from .._model.objects import Object, condition, containers, dig, key_of, our_json, without_nulls
 
 _KNATIVE_KEYS = {
     names.SERVICE,
@@ -42,30 +41,8 @@ _SINK_ENV = {"K_SINK", "K_CE_OVERRIDES", "K_CA_CERTS"}
 _SINK_VOLUMES = {"oidc-token", "kne-bundle-volume"}
 
 
-def without_nulls(value: Any) -> Any:
-    """A deep copy. The API server drops null fields too; empty maps and strings mean something and stay."""
-    if isinstance(value, dict):
-        return {key: without_nulls(item) for key, item in value.items() if item is not None}
-    if isinstance(value, list):
-        return [without_nulls(item) for item in value]
-    return value
-
-
-def controller(obj: Object) -> Object | None:
-    return next((ref for ref in obj["metadata"].get("ownerReferences") or [] if ref.get("controller")), None)
-
-
 def written_by_argo(obj: Object) -> bool:
     return any(entry.get("manager") == "argocd-controller" for entry in obj["metadata"].get("managedFields") or [])
-
-
-def condition(obj: Object | None, kind: str = "Ready") -> Object:
-    return next((c for c in dig(obj, "status", "conditions") or [] if c.get("type") == kind), {})
-
-
-def is_current(obj: Object) -> bool:
-    """Whether the status describes this spec."""
-    return bool(dig(obj, "status", "observedGeneration") == obj["metadata"].get("generation"))
 
 
 def _portable(entries: dict[str, str] | None) -> dict[str, str]:
@@ -145,15 +122,6 @@ def unversioned(obj: Object) -> Object:
 def generation_label(obj: Object) -> int | None:
     label = str(dig(obj, "metadata", "labels", names.GENERATION))
     return int(label) if re.fullmatch(r"[0-9]{1,18}", label) else None
-
-
-def our_json(obj: Object | None, annotation: str, kind: type) -> Any:
-    """The value of one of our JSON annotations; an empty one where it is missing or was edited."""
-    try:
-        value = json.loads(dig(obj, "metadata", "annotations", annotation))
-    except (TypeError, ValueError):
-        return kind()
-    return value if isinstance(value, kind) else kind()
 
 
 def revision(obj: Object) -> Revision:

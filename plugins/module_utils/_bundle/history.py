@@ -6,8 +6,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from . import clean, names
-from .model import Object, Revision, Workload, copied, dig
+from .._model import names
+from .._model.bundle import Revision, Workload
+from .._model.objects import Object, condition, copied, dig, is_current
+from . import clean
 
 # kn leaves it out of the Revisions that it exports.
 _KN_TIMESTAMP = "client.knative.dev/updateTimestamp"
@@ -107,7 +109,7 @@ def _template_revision(result: Workload, family: Family, witness: Object | None,
     configuration = family.configuration
     settled = configuration is not None and dig(configuration, "status", "observedGeneration") is not None
     counter = configuration["metadata"].get("generation") if configuration and settled else None
-    stated = dig(witness, "status", "latestCreatedRevisionName") if witness and clean.is_current(witness) else None
+    stated = dig(witness, "status", "latestCreatedRevisionName") if witness and is_current(witness) else None
 
     name = dig(result.template, "metadata", "name")
     if not name and counter and dig(configuration, "spec", "template") == dig(family.head, "spec", "template"):
@@ -125,7 +127,7 @@ def _template_revision(result: Workload, family: Family, witness: Object | None,
     # A guessed name must never be one that traffic means for an older Revision.
     routed = [number_in(target.get("revisionName") or "", result.name) for target in result.targets]
     following = max([newest.generation if newest else 0, *routed]) + 1
-    failed = clean.condition(witness, "Ready" if witness is configuration else "ConfigurationsReady")
+    failed = condition(witness, "Ready" if witness is configuration else "ConfigurationsReady")
     return Revision(
         name=name or names.generated_name(result.name, following),
         generation=number_in(name or "", result.name) or max(following, counter or 0),

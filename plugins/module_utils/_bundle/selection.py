@@ -8,8 +8,10 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 
 from .._errors import KnopsError, require
-from . import selectors, uses
-from .model import Bundle, Key, Object, Workload, dig, key_of
+from .._model import selectors
+from .._model.bundle import Bundle, Workload
+from .._model.objects import Key, Object, dig, key_of
+from . import uses
 
 
 def compile_query(expression: str) -> Callable[[Object], bool]:

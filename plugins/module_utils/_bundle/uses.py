@@ -8,8 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from . import names, selectors
-from .model import Key, Object, Workload, containers, dig, key_of
+from .._model import names, selectors
+from .._model.bundle import Workload
+from .._model.objects import Key, Object, containers, dig, key_of
 
 SERVING_GROUP = "serving.knative.dev"
 CLAIM_GROUP = "networking.internal.knative.dev"

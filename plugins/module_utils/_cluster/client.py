@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import urlencode
 
-from .._bundle.model import Object
 from .._errors import KnopsError
+from .._model.objects import Object
 from . import connection, kinds, retry
 from .credentials import Credentials
 from .errors import ApiError

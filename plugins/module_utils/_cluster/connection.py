@@ -7,8 +7,8 @@ import os
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
-from .._bundle.model import Object
 from .._errors import KnopsError
+from .._model.objects import Object
 from . import kubeconfig
 from .kubeconfig import Context
 

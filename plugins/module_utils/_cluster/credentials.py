@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from .._bundle.model import Object
 from .._errors import KnopsError, require
+from .._model.objects import Object
 from .kubeconfig import Context
 
 # Renew this long before the end, or halfway where a credential lives shorter.

@@ -6,7 +6,7 @@ from __future__ import annotations
 from typing import NamedTuple
 from urllib.parse import quote
 
-from .._bundle.model import SERVING
+from .._model.objects import SERVING
 
 
 class Kind(NamedTuple):

@@ -7,8 +7,8 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .._bundle.model import Object
 from .._errors import KnopsError, require
+from .._model.objects import Object
 
 _FILE_FIELDS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
 _SECTIONS = ("cluster", "user", "context")

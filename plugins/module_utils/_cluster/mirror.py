@@ -9,10 +9,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .._bundle import names
 from .._bundle.assemble import configuration_of
-from .._bundle.model import Object, dig
 from .._errors import KnopsError
+from .._model import names
+from .._model.objects import Object, dig
 from . import kinds
 from .client import Cluster
 from .errors import ApiError

@@ -3,8 +3,8 @@
 
 from __future__ import annotations
 
-from .._bundle import names
-from .._bundle.model import Object
+from .._model import names
+from .._model.objects import Object
 
 _MAPS = ("labels", "annotations")
 

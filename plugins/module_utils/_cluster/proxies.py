@@ -7,7 +7,7 @@ import ipaddress
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
-from .._bundle.model import Object
+from .._model.objects import Object
 
 
 def choose(cluster: Object, environ: Mapping[str, str]) -> str:

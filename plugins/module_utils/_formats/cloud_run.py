@@ -6,8 +6,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .._bundle import clean, names, uses
-from .._bundle.model import Object, containers, dig, key_of
+from .._bundle import clean, uses
+from .._model import names
+from .._model.objects import Object, containers, dig, key_of
 
 _GOOGLE = ("run.googleapis.com/", "cloud.googleapis.com/")
 _INGRESS = "run.googleapis.com/ingress"

@@ -5,8 +5,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .._bundle import history, names
-from .._bundle.model import Object
+from .._bundle import history
+from .._model import names
+from .._model.objects import Object
 
 
 class Found(NamedTuple):

@@ -10,8 +10,8 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from .._bundle.model import Object
 from .._errors import KnopsError
+from .._model.objects import Object
 from . import limits, scalars
 
 # What may stand around a value: white space, and YAML's comments and document marks.

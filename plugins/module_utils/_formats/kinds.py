@@ -7,8 +7,8 @@ import base64
 import re
 
 from .._bundle import uses
-from .._bundle.model import Object, dig
 from .._errors import KnopsError
+from .._model.objects import Object, dig
 from . import shapes
 from .shapes import BASE64, NAME, NAMESPACE, Text
 

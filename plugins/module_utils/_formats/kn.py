@@ -3,9 +3,10 @@
 
 from __future__ import annotations
 
-from .._bundle import names
-from .._bundle.model import SERVING, Bundle, Object, Revision, Workload, dig, key_of
 from .._errors import KnopsError
+from .._model import names
+from .._model.bundle import Bundle, Revision, Workload
+from .._model.objects import SERVING, Object, dig, key_of
 from . import kinds, lossy, shapes
 from .found import Found, number_in_order
 

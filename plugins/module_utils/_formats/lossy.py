@@ -3,9 +3,10 @@
 
 from __future__ import annotations
 
-from .._bundle import images
-from .._bundle.model import Object, Revision, Workload
 from .._errors import KnopsError
+from .._model import images
+from .._model.bundle import Revision, Workload
+from .._model.objects import Object
 
 
 def template(revision: Revision) -> Object:

@@ -8,10 +8,12 @@ import unicodedata
 from collections import Counter
 from typing import Any
 
-from .._bundle import clean, images, uses
+from .._bundle import clean, uses
 from .._bundle.assemble import assemble
-from .._bundle.model import Bundle, Key, Object, dig, key_of
 from .._errors import KnopsError
+from .._model import images
+from .._model.bundle import Bundle
+from .._model.objects import Key, Object, dig, key_of
 from . import cloud_run, kinds, kn, replay, shapes
 from .found import Found
 

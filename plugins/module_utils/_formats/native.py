@@ -7,8 +7,9 @@ import re
 from typing import Any
 
 from .._bundle import clean, uses
-from .._bundle.model import SERVING, Bundle, Key, Object, Revision, Workload, containers, copied, key_of
 from .._errors import KnopsError
+from .._model.bundle import Bundle, Revision, Workload
+from .._model.objects import SERVING, Key, Object, containers, copied, key_of, without_nulls
 from . import json_reader, kinds, shapes
 from .kinds import STRINGS
 from .shapes import NAME, NAMESPACE, Text
@@ -82,7 +83,7 @@ def _service(workload: Workload) -> Object:
         "revisions": [_revision(revision) for revision in workload.revisions],
         **_present(
             latestReady=workload.latest_ready,
-            resolvedTraffic=clean.without_nulls(workload.traffic),
+            resolvedTraffic=without_nulls(workload.traffic),
             privateTags=workload.private_tags,
             owner=workload.owner,
             sinkBound=workload.sink_bound,
@@ -187,7 +188,7 @@ def _workload(entry: Object, place: str, warnings: list[str]) -> Workload:
     )
     if problem := _contradiction(workload):
         raise KnopsError(f"{place}, {workload.key}: {problem}: correct it, or export again.")
-    resolved = clean.without_nulls(workload.traffic)
+    resolved = without_nulls(workload.traffic)
     if entry.get("resolvedTraffic", resolved) != resolved:
         warnings.append(f"{workload.title}: resolvedTraffic differs from manifest.spec.traffic, which is what counts.")
     return workload

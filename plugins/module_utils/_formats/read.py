@@ -5,8 +5,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._bundle.model import Bundle, Key, dig, key_of
 from .._errors import KnopsError
+from .._model.bundle import Bundle
+from .._model.objects import Key, dig, key_of
 from . import files, kn, manifests, native, replay, text, velero
 
 

@@ -6,7 +6,7 @@ from __future__ import annotations
 import gzip
 import json
 
-from .._bundle.model import Bundle
+from .._model.bundle import Bundle
 from . import kn, native, replay, text, yaml_writer
 
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from .._bundle import clean, names, uses
-from .._bundle.model import SERVING, Bundle, Key, Object, Workload, copied, dig, key_of
+from .._bundle import clean, uses
+from .._model import names
+from .._model.bundle import Bundle, Workload
+from .._model.objects import SERVING, Key, Object, copied, dig, key_of
 from . import lossy
 from .found import Found, number_in_order
 

@@ -9,8 +9,9 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from .._bundle.model import Bundle, Object, key_of
 from .._errors import KnopsError, require
+from .._model.bundle import Bundle
+from .._model.objects import Object, key_of
 
 _PRIVATE = re.compile(r"AGE-SECRET-KEY-|PRIVATE KEY-----", re.IGNORECASE)
 _AGE_KEY = re.compile(r"AGE-SECRET-KEY-1[A-Z0-9]*", re.IGNORECASE)

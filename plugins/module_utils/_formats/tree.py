@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from .._bundle import uses
-from .._bundle.model import Bundle, Key, Workload, key_of
 from .._bundle.selection import Selection
 from .._errors import KnopsError
+from .._model.bundle import Bundle, Workload
+from .._model.objects import Key, key_of
 from . import disk, files, shapes
 from .read import read_bundle
 from .render import render

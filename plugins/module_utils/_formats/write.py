@@ -6,9 +6,10 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 
-from .._bundle.model import Bundle, Key, key_of
 from .._bundle.selection import Selection
 from .._errors import KnopsError
+from .._model.bundle import Bundle
+from .._model.objects import Key, key_of
 from . import disk, tree
 from .read import read_bundle
 from .render import is_json, render

@@ -11,8 +11,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .._bundle.model import Object
 from .._errors import KnopsError, require
+from .._model.objects import Object
 from . import limits, scalars
 
 _CORE = "tag:yaml.org,2002:"

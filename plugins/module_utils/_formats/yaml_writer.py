@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from .._bundle.model import Object
+from .._model.objects import Object
 from .scalars import WORDS
 
 # Every reader's numbers, dates and signs start with something other than a letter or a slash.

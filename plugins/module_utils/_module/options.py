@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._bundle.model import Object
+from .._model.objects import Object
 
 INCLUDES = ["configmaps", "serviceaccounts", "secrets", "volumeclaims", "domainmappings", "eventing"]
 

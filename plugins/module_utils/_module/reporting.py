@@ -5,11 +5,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from .._bundle.model import Object
 from .._errors import KnopsError
+from .._model.objects import Object
+from .._progress import Progress
 from .._report.trim import trim
 from .._report.write import check_report_path, write_report
-from .progress import Progress
 from .run import Call, outcome
 
 

@@ -3,7 +3,8 @@
 
 from __future__ import annotations
 
-from .._bundle.model import Object, Workload
+from .._model.bundle import Workload
+from .._model.objects import Object
 
 
 def entry(workload: Workload, outcome: str, message: str = "") -> Object:

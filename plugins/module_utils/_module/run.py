@@ -9,8 +9,8 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from .._bundle.model import Object
 from .._errors import KnopsError
+from .._model.objects import Object
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from .._bundle import clean, images, names
-from .._bundle.model import Object, Workload, dig
-from .site import annotation
+from .._bundle import clean
+from .._model import images, names
+from .._model.bundle import Workload
+from .._model.objects import Object, annotation, dig
 
 
 @dataclass

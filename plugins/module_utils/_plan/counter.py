@@ -5,13 +5,15 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from .._bundle import names
-from .._bundle.model import Object, Workload, dig, resolve
 from .._errors import KnopsError
+from .._model import names
+from .._model.bundle import Workload
+from .._model.objects import Object, annotation, dig, template_of
+from .._model.traffic import resolve
 from . import compare, invariant, numbering
 from .numbering import Numbering
 from .plan import Plan
-from .site import Site, annotation, template_of
+from .site import Site
 
 # Each generation costs one request.
 MOST_GENERATIONS = 100_000

@@ -3,15 +3,16 @@
 
 from __future__ import annotations
 
-from .._bundle import names
-from .._bundle.model import Object, Workload, dig
+from .._model import names
+from .._model.bundle import Workload
+from .._model.objects import Object, annotation, controls, dig, template_of
 from . import compare, counter, matching, metadata, numbering, ownership, visibility
 from .compare import Defaults
 from .numbering import Numbering
 from .ownership import Conflict
 from .plan import Order, Plan, pinned_images, revision_changes, traffic_differs
 from .settings import Settings
-from .site import Site, annotation, controls, template_of
+from .site import Site
 
 
 def plan(source: Workload, site: Site, settings: Settings, defaults: Defaults) -> Plan:

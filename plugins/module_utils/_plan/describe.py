@@ -5,12 +5,12 @@ from __future__ import annotations
 
 import json
 
-from .._bundle import images, names
-from .._report.view import split
+from .._model import images, names
+from .._model.objects import controls
+from .._model.traffic import same_split, split
 from . import metadata
 from .compare import Change
 from .plan import Order, Plan, has_min_scale, pinned_images, revision_changes, traffic_differs
-from .site import controls, same_split
 
 _LONGEST_VALUE = 200
 

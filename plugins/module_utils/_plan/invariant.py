@@ -6,9 +6,9 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple
 
-from .._bundle import names
-from .._bundle.model import dig
-from .site import Site, template_of
+from .._model import names
+from .._model.objects import dig, template_of
+from .site import Site
 
 _LABEL = f"metadata.labels[{names.GENERATION}]"
 

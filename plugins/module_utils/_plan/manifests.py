@@ -5,12 +5,13 @@ from __future__ import annotations
 
 import json
 
-from .._bundle import clean, images, names
-from .._bundle.model import SERVING, Object, Revision, containers, dig
+from .._bundle import clean
+from .._model import images, names
+from .._model.bundle import Revision
+from .._model.objects import SERVING, Object, containers, dig, uid
 from . import compare, metadata
 from .plan import pinned_images
 from .settings import Settings
-from .site import uid
 
 
 def owner_reference(owner: Object) -> Object:

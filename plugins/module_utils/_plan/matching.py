@@ -6,13 +6,15 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field, replace
 
-from .._bundle import clean, images, names
+from .._bundle import clean
 from .._bundle.history import number_in
-from .._bundle.model import Object, Revision, Workload, copied, dig
+from .._model import images, names
+from .._model.bundle import Revision, Workload
+from .._model.objects import Object, annotation, controller, controls, copied, dig
 from . import compare, metadata
 from .compare import Change, Defaults
 from .settings import Settings
-from .site import Site, annotation, controls
+from .site import Site
 
 
 @dataclass
@@ -72,7 +74,7 @@ def _stands_in(obj: Object, claimed: set[str]) -> bool:
 def _obstacle(obj: Object, site: Site) -> str:
     if obj["metadata"].get("deletionTimestamp"):
         return "is being deleted"
-    owner = clean.controller(obj)
+    owner = controller(obj)
     if owner and not controls(site.configuration, obj):
         return f"belongs to another {owner.get('kind')}, {owner.get('name')}"
     return ""

@@ -5,8 +5,8 @@ from __future__ import annotations
 
 import json
 
-from .._bundle import clean, names
-from .._bundle.model import Object, dig
+from .._model import names
+from .._model.objects import Object, dig, our_json
 from .compare import Change, changes
 
 SECTIONS = ("labels", "annotations")
@@ -36,7 +36,7 @@ def with_entries(manifest: Object, section: str, more: dict[str, str]) -> Object
 
 def merged(found: Object, wanted: Object) -> dict[str, dict[str, str]]:
     """The labels and annotations that found should have."""
-    applied = clean.our_json(found, names.APPLIED, dict)
+    applied = our_json(found, names.APPLIED, dict)
     result = {}
     for section in SECTIONS:
         ours = applied.get(section) if isinstance(applied.get(section), list) else []

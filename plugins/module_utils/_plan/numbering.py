@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .._bundle.model import Workload
+from .._model.bundle import Workload
 
 # How far the generation is raised past Revisions whose names a later deploy would want.
 _LOOKAHEAD = 100

@@ -5,13 +5,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from .._bundle import clean, names
-from .._bundle.model import Key, Object, dig, key_of
+from .._bundle import clean
+from .._model import names
+from .._model.objects import Key, Object, annotation, dig, key_of, our_json
 from . import compare, metadata, ownership
 from .compare import Change
 from .ownership import Conflict
 from .settings import Settings
-from .site import annotation
 
 _NOT_CONTENT = ("apiVersion", "kind", "metadata", "status", "version")
 _SECRET_LISTS = ("secrets", "imagePullSecrets")
@@ -64,7 +64,7 @@ def plan_object(wanted: Object, found: Object | None, settings: Settings) -> Obj
 def differences(wanted: Object, found: Object) -> list[Change]:
     has, should = content(clean.manifest(found)), content(wanted)
     if "spec" in should:
-        recorded = clean.our_json(found, names.APPLIED, dict).get("spec")
+        recorded = our_json(found, names.APPLIED, dict).get("spec")
         if recorded in (None, compare.digest(should["spec"])) and compare.is_within(should, has):
             return []
         if wanted["kind"] == "PersistentVolumeClaim":

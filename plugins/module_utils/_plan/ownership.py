@@ -6,9 +6,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from .._bundle import clean
-from .._bundle.model import Object, Workload, dig
 from .._errors import KnopsError
-from .site import Site, annotation, controls, label, template_of
+from .._model.bundle import Workload
+from .._model.objects import Object, annotation, controller, controls, dig, is_current, label, template_of
+from .site import Site
 
 _FLUX = ("kustomize.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/name")
 
@@ -19,7 +20,7 @@ class Conflict(KnopsError):
 
 def manager(obj: Object) -> str:
     """Who would undo our changes to this object, or ""."""
-    if owner := clean.controller(obj):
+    if owner := controller(obj):
         return f"the {owner.get('kind')} {owner.get('name')}"
     tracked = annotation(obj, "argocd.argoproj.io/tracking-id") or label(obj, "argocd.argoproj.io/instance")
     if tracked or clean.written_by_argo(obj):
@@ -36,7 +37,7 @@ def leaving(site: Site, revisions: Iterable[str]) -> str:
     pairs = [(site.service, "Service", site.configuration), (site.service, "Service", site.route)]
     pairs += [(site.configuration, "Configuration", obj) for obj in site.revisions.values()]
     for owner, kind, part in pairs:
-        reference = clean.controller(part) if part else None
+        reference = controller(part) if part else None
         if part and reference and reference.get("kind") == kind and not controls(owner, part):
             namesake = kind == "Configuration" or reference.get("name") == part["metadata"]["name"]
             if namesake and str(reference.get("apiVersion")).startswith("serving.knative.dev/"):
@@ -68,7 +69,7 @@ def catching_up(site: Site) -> bool:
     if controls(service, configuration) and (site.is_not_owned or template_of(service) != template_of(configuration)):
         return True
     newest = dig(configuration, "status", "latestCreatedRevisionName")
-    return not clean.is_current(configuration) or bool(newest and newest not in site.revisions)
+    return not is_current(configuration) or bool(newest and newest not in site.revisions)
 
 
 def strangers(workload: Workload, site: Site, is_kin: bool) -> list[str]:
@@ -78,14 +79,14 @@ def strangers(workload: Workload, site: Site, is_kin: bool) -> list[str]:
     found = []
     configuration, route = site.configuration, site.route
     if configuration and not controls(site.service, configuration):
-        if clean.controller(configuration):
+        if controller(configuration):
             found.append(f"{_title(configuration)} at the target belongs to {manager(configuration)}")
         elif not site.hold and not is_kin:
             found.append(f"{_title(configuration)} exists at the target with other content, and no Service owns it")
     if route and not controls(site.service, route):
         ours = {*site.revisions, *(revision.name for revision in workload.revisions)}
         targets = dig(route, "spec", "traffic") or []
-        if clean.controller(route):
+        if controller(route):
             found.append(f"{_title(route)} at the target belongs to {manager(route)}")
         elif not all(t.get("revisionName") in ours or t.get("configurationName") == workload.name for t in targets):
             found.append(f"{_title(route)} exists at the target and sends traffic elsewhere")

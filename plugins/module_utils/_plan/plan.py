@@ -6,13 +6,16 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from enum import Enum
 
-from .._bundle import clean, images, names
-from .._bundle.model import Object, Revision, Workload, dig, resolve
+from .._bundle import clean
+from .._model import images, names
+from .._model.bundle import Revision, Workload
+from .._model.objects import Object, annotation, controls, dig, label, uid
+from .._model.traffic import resolve
 from . import metadata
 from .compare import Change
 from .numbering import Numbering
 from .settings import Settings
-from .site import Site, annotation, controls, label, uid
+from .site import Site
 
 
 class Order(Enum):

@@ -5,12 +5,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from .._bundle import clean, names
 from .._bundle.assemble import private_addresses
-from .._bundle.model import Object, dig, resolve
 from .._errors import KnopsError
+from .._model import names
+from .._model.objects import Object, condition, dig, is_current, is_ready, label
+from .._model.traffic import resolve, same_split
 from .plan import Plan
-from .site import Site, is_ready, label, same_split
+from .site import Site
 
 # Knative reports a container's own reason, the last five, only once the progress deadline has passed.
 _FINAL = {
@@ -33,7 +34,7 @@ def verdict(revision: Object | None) -> str:
     conditions = dig(revision, "status", "conditions") or []
     if not any(c.get("status") == "False" and c.get("reason") in _FINAL for c in conditions) or is_ready(revision):
         return ""
-    return said(clean.condition(revision))
+    return said(condition(revision))
 
 
 def _revision(site: Site, name: str) -> str:
@@ -45,7 +46,7 @@ def _revision(site: Site, name: str) -> str:
             f"Revision {name}, which traffic needs, does not get Ready ({reason}). "
             "Mend the cause, delete that Revision, and run again."
         )
-    return f"Revision {name} to get Ready ({said(clean.condition(obj))})"
+    return f"Revision {name} to get Ready ({said(condition(obj))})"
 
 
 def revisions(plan: Plan, site: Site) -> str:
@@ -60,7 +61,7 @@ def latest(plan: Plan, site: Site) -> str:
     """The Configuration naming the right latest ready Revision, where traffic follows it."""
     if not plan.follows_latest:
         return ""
-    if site.configuration and clean.is_current(site.configuration) and site.latest_ready in plan.tail:
+    if site.configuration and is_current(site.configuration) and site.latest_ready in plan.tail:
         return ""
     return f"the Configuration to name {plan.tail[0]} as its latest ready Revision"
 
@@ -68,14 +69,14 @@ def latest(plan: Plan, site: Site) -> str:
 def route(plan: Plan, site: Site) -> str:
     if not plan.is_service:
         return ""
-    condition = clean.condition(site.route)
+    ready = condition(site.route)
     borrows = any(name not in plan.numbering.labels for name in plan.named_targets)
     final = ("NotOwned", "ErrorConfig", "RevisionNotOwned") if borrows else ("NotOwned", "ErrorConfig")
-    if site.route and clean.is_current(site.route) and condition.get("reason") in final:
-        raise KnopsError(f"Knative refuses its Route ({said(condition)}). Mend that, and run again.")
+    if site.route and is_current(site.route) and ready.get("reason") in final:
+        raise KnopsError(f"Knative refuses its Route ({said(ready)}). Mend that, and run again.")
     wanted = plan.traffic(site)
     if not is_ready(site.route) or not same_split(site.served, wanted):
-        return f"the Route to serve the split ({said(condition) if site.route else 'not made yet'})"
+        return f"the Route to serve the split ({said(ready) if site.route else 'not made yet'})"
     if label(site.route, names.VISIBILITY) != label(site.service, names.VISIBILITY):
         return "the Route to take the Service's visibility"
     if label(site.service, names.VISIBILITY) and "" not in private_addresses(site.route or {}):
@@ -83,8 +84,8 @@ def route(plan: Plan, site: Site) -> str:
     service = site.service or {}
     reported = resolve(dig(service, "status", "traffic") or [], ""), dig(service, "status", "url")
     # Where the Route has added two targets up, Knative never calls the Service's traffic migrated.
-    routed = clean.condition(service, "RoutesReady").get("status") == "True" or len(site.served) < len(wanted)
-    if not (clean.is_current(service) and routed and reported == (site.served, dig(site.route, "status", "url"))):
+    routed = condition(service, "RoutesReady").get("status") == "True" or len(site.served) < len(wanted)
+    if not (is_current(service) and routed and reported == (site.served, dig(site.route, "status", "url"))):
         return "the Service to report its Route"
     return ""
 
@@ -92,7 +93,7 @@ def route(plan: Plan, site: Site) -> str:
 def lone_route(obj: Object | None, configuration: Callable[[str], Object | None]) -> str:
     """A Route that no Service owns. Its status says Ready also while it has yet to follow a Configuration."""
     if not is_ready(obj):
-        return f"it to get Ready ({said(clean.condition(obj))})"
+        return f"it to get Ready ({said(condition(obj))})"
     served = {target.get("revisionName") for target in dig(obj, "status", "traffic") or []}
     for target in dig(obj, "spec", "traffic") or []:
         name = dig(configuration(target.get("configurationName", "")), "status", "latestReadyRevisionName")
@@ -107,12 +108,12 @@ def newest(plan: Plan, site: Site) -> str:
     if workload.latest_ready is None or verdict(site.find(name)):
         return ""
     if site.latest_ready not in plan.tail:
-        return f"Revision {name} to get Ready ({said(clean.condition(site.find(name)))})"
+        return f"Revision {name} to get Ready ({said(condition(site.find(name)))})"
     head = site.head(workload.kind)
     if plan.is_service and dig(head, "status", "latestReadyRevisionName") != site.latest_ready:
         return "the Service to report its latest Revision"
     reports = "ConfigurationsReady" if plan.is_service else "Ready"
-    if len(plan.tail) == 1 and is_ready(site.find(name)) and clean.condition(head, reports).get("status") != "True":
+    if len(plan.tail) == 1 and is_ready(site.find(name)) and condition(head, reports).get("status") != "True":
         return "its status to read Ready"
     return ""
 

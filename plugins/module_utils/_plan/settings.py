@@ -5,8 +5,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, fields
 
-from .._bundle.model import Object
 from .._errors import KnopsError
+from .._model.objects import Object
 
 CONCURRENCY = 16
 # A Service that serves reads Ready=False while it waits, and must be given back in time, so fewer of those.

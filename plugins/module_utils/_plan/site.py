@@ -3,48 +3,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from .._bundle import clean, names
-from .._bundle.model import Object, dig, resolve
-
-
-def uid(obj: Object | None) -> str:
-    return str(dig(obj, "metadata", "uid") or "")
-
-
-def label(obj: Object | None, key: str) -> str:
-    return str(dig(obj, "metadata", "labels", key) or "")
-
-
-def annotation(obj: Object | None, key: str) -> str:
-    return str(dig(obj, "metadata", "annotations", key) or "")
-
-
-def template_of(obj: Object | None) -> Object:
-    return dig(obj, "spec", "template") or {}
-
-
-def controls(owner: Object | None, obj: Object | None) -> bool:
-    return bool(owner and obj and dig(clean.controller(obj), "uid") == uid(owner))
-
-
-def is_ready(obj: Object | None) -> bool:
-    return bool(obj and clean.condition(obj).get("status") == "True" and clean.is_current(obj))
-
-
-def same_split(one: list[Object], other: list[Object]) -> bool:
-    """A Route's status adds up the targets that name one Revision and tag."""
-
-    def shares(split: list[Object]) -> Counter[tuple[str, str | None]]:
-        found: Counter[tuple[str, str | None]] = Counter()
-        for target in split:
-            found[target["revision"], target["tag"]] += target["percent"]
-        return found
-
-    return dict(shares(one)) == dict(shares(other))
+from .._bundle import clean
+from .._model import names
+from .._model.objects import Object, annotation, condition, dig, label, template_of
+from .._model.traffic import resolve
 
 
 @dataclass(frozen=True)
@@ -99,4 +64,4 @@ class Site:
     @property
     def is_not_owned(self) -> bool:
         """Whether the Service reports that its Configuration is not its own."""
-        return clean.condition(self.service, "ConfigurationsReady").get("reason") == "NotOwned"
+        return condition(self.service, "ConfigurationsReady").get("reason") == "NotOwned"

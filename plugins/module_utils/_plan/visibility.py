@@ -3,11 +3,12 @@
 
 from __future__ import annotations
 
-from .._bundle import names
 from .._bundle.assemble import private_addresses
-from .._bundle.model import Object, Workload, dig
 from .._errors import KnopsError
-from .site import Site, label
+from .._model import names
+from .._model.bundle import Workload
+from .._model.objects import Object, dig, label
+from .site import Site
 
 CLUSTER_LOCAL = "cluster-local"
 

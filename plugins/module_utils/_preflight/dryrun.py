@@ -5,13 +5,14 @@ from __future__ import annotations
 
 import time
 
-from .._bundle import images
-from .._bundle.model import Object, Revision, Workload
 from .._cluster import kinds
 from .._cluster.client import Cluster
 from .._cluster.errors import ApiError
 from .._cluster.kinds import Kind
 from .._errors import KnopsError
+from .._model import images
+from .._model.bundle import Revision, Workload
+from .._model.objects import Object
 from .._plan import features, manifests
 from .._plan.compare import Defaults
 from .._plan.plan import pinned_images

@@ -6,13 +6,15 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterable
 
-from .._bundle.model import Key, Object, Workload, dig
-from .._module.progress import Progress
+from .._model.bundle import Workload
+from .._model.objects import Key, Object, dig
+from .._model.traffic import split
 from .._module.results import entry
 from .._plan import describe, readiness
 from .._plan.plan import Order, Plan
 from .._plan.site import Site
-from .._report.view import split, title
+from .._progress import Progress
+from .._report.view import title
 
 OUTCOMES = ("created", "updated", "unchanged", "skipped", "failed")
 _IN_MESSAGE = 20

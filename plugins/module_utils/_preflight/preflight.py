@@ -6,11 +6,12 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import replace
 
-from .._bundle.model import Key, Workload, copied, key_of
 from .._cluster import kinds
 from .._cluster.errors import ApiError
 from .._cluster.parallel import each
 from .._errors import KnopsError
+from .._model.bundle import Workload
+from .._model.objects import Key, copied, key_of, uid
 from .._plan import matching
 from .._plan.compare import Defaults
 from .._plan.decide import plan
@@ -18,14 +19,13 @@ from .._plan.objects import ObjectPlan
 from .._plan.ownership import Conflict
 from .._plan.plan import Order, Plan
 from .._plan.settings import Settings
-from .._plan.site import uid
+from .._source.wanted import Wanted
 from .._validate.rules import findings
 from . import dryrun, references, rights, surroundings
 from .dryrun import Unfit
 from .ledger import Ledger
 from .rights import Right
 from .target import Target
-from .wanted import Wanted
 
 
 class Preflight:

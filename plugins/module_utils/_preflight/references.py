@@ -3,10 +3,12 @@
 
 from __future__ import annotations
 
-from .._bundle import names, uses
-from .._bundle.model import Key, Object, Workload
+from .._bundle import uses
+from .._model import names
+from .._model.bundle import Workload
+from .._model.objects import Key, Object, label
 from .._plan.plan import Plan
-from .._plan.site import Site, label
+from .._plan.site import Site
 
 # From this release on, a Service routes only to its own Revisions.
 _OWN_REVISIONS_ONLY = (1, 21)

@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .._bundle import clean
 from .._cluster import kinds
 from .._cluster.client import Cluster
 from .._cluster.kinds import CONFIGURATION, REVISION, ROUTE, SERVICE, Kind
 from .._cluster.parallel import each
+from .._model.objects import controller
 from .._plan.plan import Order, Plan, revision_changes
 
 
@@ -48,7 +48,7 @@ def of_plan(plan: Plan) -> set[Right]:
         rights |= {Right(namespace, verb, REVISION) for verb in ("create", "patch")}
         rights.add(Right(namespace, "update", CONFIGURATION, "finalizers"))
     for kind, parts in ((ROUTE, [site.route]), (REVISION, [*plan.found.values(), *site.revisions.values()])):
-        if any(part and not clean.controller(part) for part in parts):
+        if any(part and not controller(part) for part in parts):
             rights.add(Right(namespace, "delete", kind))
     return rights | {Right(namespace, verb, kinds.CORE_SERVICE) for verb in ("get", "list", "patch") if plan.exposed}
 

@@ -6,11 +6,12 @@ from __future__ import annotations
 import base64
 
 from .._bundle import uses
-from .._bundle.model import Key, Object, Workload, copied, key_of
 from .._cluster import patches
 from .._cluster.errors import ApiError
 from .._cluster.parallel import each
 from .._errors import KnopsError
+from .._model.bundle import Workload
+from .._model.objects import Key, Object, copied, key_of
 from .._plan import matching, metadata, objects
 from .._plan.objects import ObjectPlan
 from .._plan.ownership import Conflict

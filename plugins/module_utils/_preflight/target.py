@@ -9,16 +9,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from .._bundle import names
-from .._bundle.model import Key, Object, Workload, dig, key_of
 from .._cluster import kinds
 from .._cluster.client import Cluster
 from .._cluster.errors import ApiError
 from .._cluster.kinds import Kind
 from .._cluster.mirror import Mirror
 from .._cluster.parallel import each
+from .._model import names
+from .._model.bundle import Workload
+from .._model.objects import Key, Object, controls, dig, key_of, label
 from .._plan import ownership
-from .._plan.site import Site, controls, label
+from .._plan.site import Site
 
 _Value = TypeVar("_Value")
 # How long to wait before planning: for Knative to catch up, and for a deletion to end.

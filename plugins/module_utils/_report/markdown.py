@@ -6,8 +6,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from .._bundle.model import Object
-from .view import PREVIEW, counts, general_warnings, heading, plain, revision_rows, share, title, worst_first
+from .._model.objects import Object
+from .._model.traffic import share
+from .view import PREVIEW, counts, general_warnings, heading, plain, revision_rows, title, worst_first
 
 BAR = 20
 

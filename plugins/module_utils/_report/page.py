@@ -6,8 +6,9 @@ from __future__ import annotations
 import html
 from collections.abc import Iterable
 
-from .._bundle.model import Object
-from .view import PREVIEW, general_warnings, heading, is_bad, plain, revision_rows, share, split, title, worst_first
+from .._model.objects import Object
+from .._model.traffic import share, split
+from .view import PREVIEW, general_warnings, heading, is_bad, plain, revision_rows, title, worst_first
 
 # With more Services than this, only those that need attention start unfolded.
 ALL_OPEN = 10

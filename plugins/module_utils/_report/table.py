@@ -3,8 +3,9 @@
 
 from __future__ import annotations
 
-from .._bundle.model import Object
-from .view import PREVIEW, counts, plain, split, title, worst_first
+from .._model.objects import Object
+from .._model.traffic import split
+from .view import PREVIEW, counts, plain, title, worst_first
 
 HEADER = ("SERVICE", "OUTCOME", "REVISIONS", "TRAFFIC", "URL")
 MOST_NOTES = 20

@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from .._bundle.model import Object
+from .._model.objects import Object
 from .view import is_bad, worst_first
 
 BUDGET = 400_000

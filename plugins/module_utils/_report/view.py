@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import re
 
-from .._bundle.model import Object
+from .._model.objects import Object
 
 BAD = ("failed", "differs")
 PREVIEW = "Check mode: nothing was written. Outcomes are the planned ones."
@@ -34,15 +34,6 @@ def worst_first(entries: list[Object] | None) -> list[Object]:
         return min(_RANK.get(entry.get("outcome", ""), 4), 2 if entry.get("warnings") else 4), title(entry)
 
     return sorted(entries or [], key=rank)
-
-
-def share(target: Object) -> str:
-    tag = f" ({target['tag']})" if target.get("tag") else ""
-    return f"{target.get('percent') or 0}% {target.get('revision')}{tag}"
-
-
-def split(traffic: list[Object] | None) -> str:
-    return ", ".join(map(share, traffic or []))
 
 
 def counts(result: Object) -> str:

@@ -10,8 +10,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from .._bundle.model import Object
 from .._errors import KnopsError
+from .._model.objects import Object
 from . import markdown, page
 from .view import worst_first
 

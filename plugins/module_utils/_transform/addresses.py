@@ -6,7 +6,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .._bundle.model import Bundle, Object, containers, key_of
+from .._model.bundle import Bundle
+from .._model.objects import Object, containers, key_of
 from .moves import Moves
 
 # SERVICE.NAMESPACE, with or without .svc and the cluster's domain.

@@ -5,7 +5,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .._bundle.model import Bundle, Object, Workload, copied, key_of
+from .._model.bundle import Bundle, Workload
+from .._model.objects import Object, copied, key_of
 from . import addresses
 from .images import ImageMap
 from .moves import Moves

@@ -5,9 +5,10 @@ from __future__ import annotations
 
 import re
 
-from .._bundle import images
-from .._bundle.model import Bundle, Object, containers, dig
 from .._errors import KnopsError
+from .._model import images
+from .._model.bundle import Bundle
+from .._model.objects import Object, containers, dig
 from .maps import Map
 
 _PREFIX = r"[A-Za-z0-9][\w.-]*(?::[0-9]+)?(?:/[a-z0-9][\w.-]*)*"

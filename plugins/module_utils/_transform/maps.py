@@ -6,8 +6,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from .._bundle.model import Object
 from .._errors import KnopsError
+from .._model.objects import Object
 
 
 class Map:

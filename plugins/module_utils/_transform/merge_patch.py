@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._bundle.model import Object, copied
+from .._model.objects import Object, copied
 
 
 def merged(target: Any, patch: Any, field: str = "") -> Any:

@@ -6,9 +6,11 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from .._bundle import clean, history, names, uses
-from .._bundle.model import Bundle, Key, Object, Workload, dig, key_of
+from .._bundle import clean, history, uses
 from .._errors import KnopsError
+from .._model import names
+from .._model.bundle import Bundle, Workload
+from .._model.objects import Key, Object, dig, key_of
 from .maps import Map
 
 _LABEL = r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?"

@@ -5,11 +5,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._bundle import clean, images
-from .._bundle.model import Object, Revision, Workload, copied, dig, key_of
+from .._bundle import clean
 from .._bundle.selection import compile_query
 from .._errors import KnopsError
 from .._formats import kinds
+from .._model import images
+from .._model.bundle import Revision, Workload
+from .._model.objects import Object, copied, dig, key_of, without_nulls
 from . import json_patch
 from .merge_patch import merged
 
@@ -67,7 +69,7 @@ class Patch:
             results = [copied(document) for document in (obj, *views)]
             for number, operation in enumerate(self._operations):
                 self._operate(operation, f"{self.title}.json_patch[{number}]", results, titles)
-        results = [clean.without_nulls(result) for result in results]
+        results = [without_nulls(result) for result in results]
         for result in results:
             _drop_empty_lists(dig(result, *_TEMPLATE, "spec"))
         if _identity(results[0]) != _identity(obj):

@@ -6,7 +6,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .._bundle.model import Key
+from .._model.objects import Key
 
 ERROR = "error"
 # For a rule that differs between releases or settings of Knative: the target's dry run decides.

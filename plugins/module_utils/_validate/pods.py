@@ -6,8 +6,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._bundle import uses
-from .._bundle.model import Object
 from .._formats.shapes import NAME
+from .._model.objects import Object
 from .finding import ERROR, WARNING, Fault
 
 _RESERVED_ENV = {"K_SERVICE", "K_CONFIGURATION", "K_REVISION"}

@@ -5,8 +5,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from .._bundle import images
-from .._bundle.model import Bundle, Key, Object, Workload, dig, key_of
+from .._model import images
+from .._model.bundle import Bundle, Workload
+from .._model.objects import Key, Object, dig, key_of
 from . import pods, queue_proxy, traffic
 from .finding import ERROR, WARNING, Fault, Finding
 from .traffic import DNS_LABEL, DNS_LABEL_RULE

@@ -6,7 +6,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .._bundle.model import Bundle, Key, Object
+from .._model.bundle import Bundle
+from .._model.objects import Key, Object
 from .finding import ERROR, WARNING, Fault
 
 DNS_LABEL = re.compile(r"[a-z](?:[a-z0-9-]{0,61}[a-z0-9])?")

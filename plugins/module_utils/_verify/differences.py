@@ -5,15 +5,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._bundle import clean, names
-from .._bundle.model import Object, Workload, dig, resolve
+from .._bundle import clean
+from .._model import names
+from .._model.bundle import Workload
+from .._model.objects import Object, annotation, condition, controller, controls, dig, is_ready, label, template_of, uid
+from .._model.traffic import resolve, same_split, split
 from .._plan import compare, invariant, matching, metadata, numbering, readiness, visibility
 from .._plan.compare import Change, Defaults
 from .._plan.invariant import Fault
 from .._plan.plan import authored_changes, owner_labels, traffic_differs
 from .._plan.settings import Settings
-from .._plan.site import Site, annotation, controls, is_ready, label, same_split, template_of, uid
-from .._report.view import split
+from .._plan.site import Site
 
 
 def _from(kind: str, name: str, changes: list[Change]) -> list[Fault]:
@@ -59,7 +61,7 @@ def _owner(obj: Object | None) -> str:
 
 
 def _owned_by(obj: Object) -> str | None:
-    owner = clean.controller(obj)
+    owner = controller(obj)
     return (owner and f"{owner.get('kind')} {owner.get('name')} ({owner.get('uid')})") or None
 
 
@@ -108,7 +110,7 @@ def _serving(workload: Workload, site: Site) -> Iterator[Fault]:
         yield Fault("Configuration", workload.name, "status.latestReadyRevisionName", latest, site.latest_ready or None)
     for name in dict.fromkeys([target["revision"] for target in traffic] or [latest]):
         if (obj := site.find(name)) and not is_ready(obj):
-            yield Fault("Revision", name, "status.conditions[Ready]", "True", readiness.said(clean.condition(obj)))
+            yield Fault("Revision", name, "status.conditions[Ready]", "True", readiness.said(condition(obj)))
     if workload.kind != "Service":
         return
     # A rollout is judged by where it is heading, which the spec and the latest ready Revision say.
@@ -117,7 +119,7 @@ def _serving(workload: Workload, site: Site) -> Iterator[Fault]:
     ):
         if not is_ready(site.route):
             yield Fault(
-                "Route", workload.name, "status.conditions[Ready]", "True", readiness.said(clean.condition(site.route))
+                "Route", workload.name, "status.conditions[Ready]", "True", readiness.said(condition(site.route))
             )
         if not same_split(site.served, traffic):
             yield Fault("Route", workload.name, "status.traffic", split(traffic), split(site.served) or None)

@@ -4,8 +4,9 @@
 import copy
 
 import pytest
-from ansible_collections.knops.knative.plugins.module_utils._bundle import clean, images, names
+from ansible_collections.knops.knative.plugins.module_utils._bundle import clean
 from ansible_collections.knops.knative.plugins.module_utils._bundle.assemble import assemble
+from ansible_collections.knops.knative.plugins.module_utils._model import images, names
 
 from tests.fixtures.objects import (
     KNATIVE,

@@ -2,7 +2,8 @@
 """Which Revision is which, from all of a Service's objects or from a few."""
 
 import pytest
-from ansible_collections.knops.knative.plugins.module_utils._bundle import history, names
+from ansible_collections.knops.knative.plugins.module_utils._bundle import history
+from ansible_collections.knops.knative.plugins.module_utils._model import names
 
 from tests.fixtures.objects import KNATIVE, bundle_of, deployed, pod, revision, service, to
 

@@ -2,9 +2,10 @@
 """Which Services are chosen, and what comes with them."""
 
 import pytest
-from ansible_collections.knops.knative.plugins.module_utils._bundle import selectors, uses
+from ansible_collections.knops.knative.plugins.module_utils._bundle import uses
 from ansible_collections.knops.knative.plugins.module_utils._bundle.selection import Selection, select
 from ansible_collections.knops.knative.plugins.module_utils._errors import KnopsError
+from ansible_collections.knops.knative.plugins.module_utils._model import selectors
 
 from tests.fixtures.objects import SERVING, bundle_of, config_map, deployed, pod, secret, service, shop, thing
 

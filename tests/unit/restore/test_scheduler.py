@@ -3,7 +3,7 @@
 import threading
 
 import pytest
-from ansible_collections.knops.knative.plugins.module_utils._restore.scheduler import Job, Scheduler
+from ansible_collections.knops.knative.plugins.module_utils._apply.scheduler import Job, Scheduler
 
 
 def order_of(*jobs):

@@ -2,9 +2,9 @@
 """namespace_map, name_map, domain_map and image_map."""
 
 import pytest
-from ansible_collections.knops.knative.plugins.module_utils._bundle import names
-from ansible_collections.knops.knative.plugins.module_utils._bundle.model import key_of
 from ansible_collections.knops.knative.plugins.module_utils._errors import KnopsError
+from ansible_collections.knops.knative.plugins.module_utils._model import names
+from ansible_collections.knops.knative.plugins.module_utils._model.objects import key_of
 from ansible_collections.knops.knative.plugins.module_utils._transform.apply import transform
 from ansible_collections.knops.knative.plugins.module_utils._transform.images import ImageMap
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 
 import contextlib
 
-from .._bundle import clean, names
 from .._bundle.assemble import private_addresses
-from .._bundle.model import dig
 from .._errors import KnopsError
+from .._model import names
+from .._model.objects import controls, dig, is_current, label, template_of
 from .._plan import invariant, readiness
 from .._plan.plan import Order, traffic_differs
-from .._plan.site import Site, controls, label, template_of
+from .._plan.site import Site
 from .work import Stale, TakenOver, TimedOut, Work
 
 # A new label changes no status, so nothing shows when Knative's cache has it.
@@ -33,9 +33,7 @@ def before_unparking(work: Work) -> None:
     ):
         return
     work.until(
-        lambda site: (
-            "" if clean.is_current(site.find(name) or {"metadata": {"generation": 1}}) else f"Knative to see {name}"
-        )
+        lambda site: "" if is_current(site.find(name) or {"metadata": {"generation": 1}}) else f"Knative to see {name}"
     )
     if any(plan.site.numbers.get(n) != plan.numbering.labels[n] for n in plan.tail if n in plan.found):
         work.briefly(_CACHE_SECONDS, lambda _site: False)

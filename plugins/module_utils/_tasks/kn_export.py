@@ -3,14 +3,15 @@
 
 from __future__ import annotations
 
-from .._bundle.model import Bundle, Object
 from .._cluster.client import Cluster
 from .._errors import KnopsError
 from .._formats import native, sealing, write
-from .._module.progress import Progress
+from .._model.bundle import Bundle
+from .._model.objects import Object
 from .._module.results import entry
 from .._module.run import Call
-from .collect import collect, included, refuse_held
+from .._progress import Progress
+from .._source.collect import collect, included, refuse_held
 
 
 def export(call: Call, progress: Progress) -> Object:

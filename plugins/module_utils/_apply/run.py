@@ -10,17 +10,18 @@ from datetime import datetime, timezone
 from functools import partial
 
 from .._bundle import uses
-from .._bundle.model import Key, Workload
 from .._cluster import kinds
 from .._cluster.errors import ApiError
 from .._cluster.parallel import each
 from .._errors import KnopsError
-from .._module.progress import Progress
+from .._model.bundle import Workload
+from .._model.objects import Key
 from .._plan import readiness
 from .._plan.objects import ObjectPlan
 from .._plan.plan import Order, Plan
 from .._preflight import references
 from .._preflight.preflight import Preflight
+from .._progress import Progress
 from . import objects, workloads
 from .scheduler import Job, Scheduler
 from .work import Work

@@ -8,13 +8,14 @@ import json
 import os
 from dataclasses import replace
 
-from .._bundle.model import Bundle, Object, key_of
 from .._bundle.selection import Selection, select
 from .._errors import KnopsError
+from .._formats import files, sealing
+from .._formats.read import read_bundle
+from .._formats.write import check_dest, previous, write_bundle
+from .._model.bundle import Bundle
+from .._model.objects import Object, key_of
 from .._transform.apply import transform
-from . import files, sealing
-from .read import read_bundle
-from .write import check_dest, previous, write_bundle
 
 
 def convert(params: Object, check_mode: bool) -> Object:

@@ -5,11 +5,11 @@ from __future__ import annotations
 
 import json
 
-from .._bundle import clean, names
-from .._bundle.model import Object
 from .._cluster.kinds import CONFIGURATION
+from .._model import names
+from .._model.objects import Object, annotation, controller, controls, our_json, template_of
 from .._plan import invariant, manifests, metadata
-from .._plan.site import Site, annotation, controls, template_of
+from .._plan.site import Site
 from .work import Stale, Work
 
 # All of an object's annotations must fit in 256 kB.
@@ -20,7 +20,7 @@ def _old_state(site: Site, kind: str) -> Object | None:
     """What undo.py puts back; None where nothing was serving."""
     head = site.head(kind)
     if site.hold:
-        return clean.our_json(site.configuration, names.UNDO, dict) or None
+        return our_json(site.configuration, names.UNDO, dict) or None
     if head is None or (kind == "Service" and not controls(head, site.configuration)):
         return None
     stamps = (names.CREATOR, names.LAST_MODIFIER, names.HOLD)
@@ -45,10 +45,10 @@ def take(work: Work) -> None:
 
     def release(obj: Object) -> None:
         meta = obj["metadata"]
-        if annotation(obj, names.HOLD) == work.mark and not (plan.is_service and clean.controller(obj)):
+        if annotation(obj, names.HOLD) == work.mark and not (plan.is_service and controller(obj)):
             return
-        as_planned = (plan.site.generation, plan.site.hold, clean.controller(planned))
-        if (meta["generation"], annotation(obj, names.HOLD), clean.controller(obj)) != as_planned:
+        as_planned = (plan.site.generation, plan.site.hold, controller(planned))
+        if (meta["generation"], annotation(obj, names.HOLD), controller(obj)) != as_planned:
             raise Stale("its Configuration changed at the target while it was restored.")
         meta["annotations"][names.HOLD] = work.mark
         if work.old_state and len(undo) < _LONGEST_UNDO:

@@ -4,48 +4,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
 
-Object = dict[str, Any]
-
-SERVING = "serving.knative.dev/v1"
-
-
-class Key(NamedTuple):
-    """Identifies an object across API versions. The namespace is "" where the object names none."""
-
-    group: str
-    kind: str
-    namespace: str
-    name: str
-
-    def __str__(self) -> str:
-        return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
-
-
-def key_of(obj: Object) -> Key:
-    meta = obj["metadata"]
-    return Key(obj["apiVersion"].rpartition("/")[0], obj["kind"], meta.get("namespace") or "", meta["name"])
-
-
-def dig(value: Any, *path: str) -> Any:
-    """The value at a path of keys, or None where the path ends early."""
-    for step in path:
-        if not isinstance(value, dict):
-            return None
-        value = value.get(step)
-    return value
-
-
-def copied(value: Any) -> Any:
-    """A deep copy of JSON-like data, several times as fast as copy.deepcopy."""
-    if isinstance(value, dict):
-        return {key: copied(item) for key, item in value.items()}
-    return [copied(item) for item in value] if isinstance(value, list) else value
-
-
-def containers(pod: Object) -> list[Object]:
-    return [*(pod.get("containers") or []), *(pod.get("initContainers") or [])]
+from .objects import Key, Object, key_of
+from .traffic import resolve
 
 
 @dataclass
@@ -136,12 +97,22 @@ class Workload:
         return next(revision for revision in self.revisions if revision.name == name)
 
 
-def resolve(targets: list[Object], latest: str) -> list[Object]:
-    """Traffic targets as [{revision, percent, tag}], with tag None where there is none."""
-    return [
-        {"revision": t.get("revisionName") or latest, "percent": t.get("percent") or 0, "tag": t.get("tag") or None}
-        for t in targets
-    ]
+@dataclass(frozen=True)
+class Coverage:
+    """What a read of a cluster looked for. Only inside it does a missing object prove that the source has none."""
+
+    # The selection, as its options have it. No namespaces means all of them.
+    namespaces: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    label_selectors: tuple[str, ...] = ()
+    query: str | None = None
+    include: tuple[str, ...] = ()
+    include_kinds: tuple[str, ...] = ()
+    # NAMESPACE/NAME of each Service that is at the source, in those namespaces, and that the bundle does not hold.
+    left_out: tuple[str, ...] = ()
+    # What could not be read, each in a few words. With any of these the read was partial.
+    unread: tuple[str, ...] = ()
 
 
 @dataclass
@@ -159,6 +130,10 @@ class Bundle:
     unknown: Object = field(default_factory=dict)
     # For the user of this run; never written to a file.
     warnings: list[str] = field(default_factory=list, compare=False)
+    # The annotations that each namespace's author set.
+    namespace_annotations: dict[str, dict[str, str]] = field(default_factory=dict)
+    # None where the file cannot say.
+    coverage: Coverage | None = None
 
     def sort(self) -> None:
         self.workloads.sort(key=lambda workload: (workload.namespace, workload.name))

@@ -5,25 +5,24 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from .._bundle import clean
-from .._bundle.model import Key, Object, Workload, dig, key_of
 from .._cluster.client import Cluster
 from .._cluster.errors import ApiError
 from .._cluster.parallel import each
 from .._errors import KnopsError
-from .._module.progress import Progress
+from .._model.bundle import Workload
+from .._model.objects import Key, Object, condition, dig, is_ready, key_of, uid
 from .._module.results import entry
 from .._module.run import Call
 from .._plan import matching, objects, readiness
 from .._plan.compare import Defaults, template_changes
 from .._plan.invariant import Fault
 from .._plan.settings import Settings
-from .._plan.site import is_ready, uid
 from .._preflight import dryrun, surroundings
 from .._preflight.target import Target
-from .._preflight.wanted import load
+from .._progress import Progress
 from .._report.view import title
-from .differences import differences
+from .._source.wanted import load
+from .._verify.differences import differences
 
 _IN_MESSAGE = 10
 
@@ -89,7 +88,7 @@ def compare(
             changes = objects.differences(surroundings.following(obj, renames), target.objects[key])
             faults[key] = [Fault(key.kind, key.name, change.field, change.new, change.old) for change in changes]
             if key.kind == "Route" and settings.wait and not is_ready(target.objects[key]):
-                state = readiness.said(clean.condition(target.objects[key]))
+                state = readiness.said(condition(target.objects[key]))
                 faults[key].append(Fault(key.kind, key.name, "status.conditions[Ready]", "True", state))
     return {
         key: [{"namespace": key.namespace, **fault._asdict()} for fault in listed] for key, listed in faults.items()

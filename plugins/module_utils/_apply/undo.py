@@ -8,10 +8,12 @@ import threading
 import time
 from dataclasses import replace
 
-from .._bundle import clean, names
-from .._bundle.model import Object, Revision, Workload, dig
+from .._bundle import clean
 from .._cluster import kinds
 from .._errors import KnopsError
+from .._model import names
+from .._model.bundle import Revision, Workload
+from .._model.objects import Object, dig
 from .._plan import metadata, readiness
 from .._plan.compare import Defaults
 from .._plan.decide import plan

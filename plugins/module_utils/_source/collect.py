@@ -5,15 +5,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from .._bundle import clean, names, uses
+from .._bundle import clean, uses
 from .._bundle.assemble import assemble, names_a_sink
-from .._bundle.model import Bundle, Key, Object, Workload, dig, key_of, resolve
 from .._bundle.selection import Selection, choose
 from .._cluster import kinds
 from .._cluster.client import Cluster
 from .._cluster.errors import ApiError
 from .._cluster.parallel import each
 from .._errors import KnopsError
+from .._model import names
+from .._model.bundle import Bundle, Workload
+from .._model.objects import Key, Object, condition, controller, dig, key_of
+from .._model.traffic import resolve
 from .._module.options import INCLUDES
 from . import companions, serving
 from .serving import Parts
@@ -101,7 +104,7 @@ def _is_exportable(parts: Parts, seen: set[Key], warnings: list[str]) -> bool:
         return False
     if reason:
         warnings.append(f"{title} is taken as it is, although {reason}.")
-    if parts.service and dig(clean.controller(parts.configuration or parts.service), "uid") != dig(
+    if parts.service and dig(controller(parts.configuration or parts.service), "uid") != dig(
         parts.service, "metadata", "uid"
     ):
         parts.configuration, parts.revisions = None, []
@@ -115,12 +118,7 @@ def _doubts(workloads: list[Workload], families: list[Parts]) -> list[str]:
     for workload in workloads:
         route = routes.get((workload.namespace, workload.name))
         served = resolve(dig(route, "status", "traffic") or [], "")
-        if (
-            workload.targets
-            and served
-            and served != workload.traffic
-            and clean.condition(route).get("status") == "False"
-        ):
+        if workload.targets and served and served != workload.traffic and condition(route).get("status") == "False":
             warnings.append(f"{workload.title}: its Route is not Ready and serves an older split; the spec's is taken.")
         for name in dict.fromkeys(target["revision"] for target in workload.traffic):
             if Key(uses.SERVING_GROUP, "Revision", workload.namespace, name) not in exported:

@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterable
 
 from .._bundle import clean, uses
 from .._bundle.assemble import is_portable
-from .._bundle.model import Key, Object, Workload, dig, key_of
 from .._cluster import kinds
 from .._cluster.client import Cluster
 from .._cluster.errors import ApiError
 from .._cluster.kinds import Kind
 from .._cluster.parallel import each
+from .._model.bundle import Workload
+from .._model.objects import Key, Object, dig, key_of
 from . import eventing
 
 _NAMED = 8

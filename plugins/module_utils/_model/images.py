@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import re
 
-from .model import Object, containers, copied
+from .objects import Object, containers, copied
 
 HUB = "index.docker.io"
 PINNED = re.compile(r"[^@\s]+@[^@\s]+")

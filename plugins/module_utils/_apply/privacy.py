@@ -3,12 +3,12 @@
 
 from __future__ import annotations
 
-from .._bundle import names
 from .._bundle.assemble import private_addresses
-from .._bundle.model import Object
 from .._cluster.kinds import CORE_SERVICE, SERVICE
+from .._model import names
+from .._model.objects import Object, annotation, label
 from .._plan import metadata, readiness, visibility
-from .._plan.site import Site, annotation, label
+from .._plan.site import Site
 from .work import Work
 
 _REPAIR_SECONDS = 3.0

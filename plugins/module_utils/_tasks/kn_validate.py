@@ -3,13 +3,13 @@
 
 from __future__ import annotations
 
-from .._bundle.model import Object
 from .._bundle.selection import Selection, select
 from .._formats import native, sealing
 from .._formats.read import read_bundle
+from .._model.objects import Object
 from .._transform.apply import transform
-from .finding import ERROR
-from .rules import findings
+from .._validate.finding import ERROR
+from .._validate.rules import findings
 
 _SHOWN = 10
 

@@ -7,13 +7,14 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from .._bundle import clean, names, uses
+from .._bundle import uses
 from .._bundle.assemble import configuration_of
-from .._bundle.model import Key, Object, dig, key_of
 from .._cluster import kinds
 from .._cluster.client import Cluster
 from .._cluster.errors import ApiError
 from .._cluster.parallel import each
+from .._model import names
+from .._model.objects import Key, Object, condition, controller, dig, is_current, key_of
 
 # Knative settles a deploy in well under a second. One that it does not settle by then is stuck, and is taken as it is.
 _PAUSES = (0.1, 0.2, 0.4, 0.8, 1.5, 3.0)
@@ -69,7 +70,7 @@ def read(cluster: Cluster, scopes: list[str]) -> list[Parts]:
 def _without_strays(parts: Parts) -> Parts:
     """Revisions of an earlier Configuration of the same name are on their way out."""
     uid = dig(parts.configuration, "metadata", "uid")
-    parts.revisions = [obj for obj in parts.revisions if dig(clean.controller(obj), "uid") == uid]
+    parts.revisions = [obj for obj in parts.revisions if dig(controller(obj), "uid") == uid]
     return parts
 
 
@@ -80,11 +81,11 @@ def unsettled(parts: Parts, elsewhere: set[Key]) -> str:
         return "an import holds it"
     if configuration is None:
         return "it has no Configuration"
-    if service and dig(clean.controller(configuration), "uid") != service["metadata"]["uid"]:
+    if service and dig(controller(configuration), "uid") != service["metadata"]["uid"]:
         return "its Configuration is not its own"
     if service and dig(service, "spec", "template") != dig(configuration, "spec", "template"):
         return "its Configuration has another template"
-    if not clean.is_current(configuration):
+    if not is_current(configuration):
         return "Knative has not seen its last change"
     status = configuration["status"]
     named = [status.get("latestCreatedRevisionName"), status.get("latestReadyRevisionName")]
@@ -94,7 +95,7 @@ def unsettled(parts: Parts, elsewhere: set[Key]) -> str:
         if name not in present and Key(uses.SERVING_GROUP, "Revision", parts.namespace, name) not in elsewhere:
             return f"its Revision {name} does not exist"
     newest = present.get(named[0] or "")
-    if newest and (not clean.condition(newest) or clean.condition(newest).get("reason") == "ResolvingDigests"):
+    if newest and (not condition(newest) or condition(newest).get("reason") == "ResolvingDigests"):
         return f"the digests of {named[0]} are not resolved yet"
     return ""
 

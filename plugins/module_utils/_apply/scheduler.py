@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from .._bundle.model import Key
+from .._model.objects import Key
 
 
 @dataclass

@@ -10,11 +10,11 @@ from functools import partial
 from .._cluster.errors import ApiError
 from .._cluster.kinds import CONFIGURATION, ROUTE
 from .._errors import KnopsError
-from .._module.progress import Progress
 from .._plan import describe, objects, readiness
 from .._plan.objects import ObjectPlan
 from .._preflight import surroundings
 from .._preflight.preflight import Preflight
+from .._progress import Progress
 
 _ATTEMPTS = 3
 

@@ -5,12 +5,14 @@ from __future__ import annotations
 
 from functools import partial
 
-from .._bundle import clean, names
-from .._bundle.model import Object, Revision
+from .._bundle import clean
 from .._cluster.kinds import REVISION
+from .._model import names
+from .._model.bundle import Revision
+from .._model.objects import Object, controller, controls, template_of, uid
 from .._plan import manifests, metadata
 from .._plan.plan import is_left_pending, owner_labels
-from .._plan.site import Site, controls, template_of, uid
+from .._plan.site import Site
 from .work import Stale, Work
 
 
@@ -56,7 +58,7 @@ def _fit(work: Work, obj: Object) -> None:
     if uid(obj) != uid(plan.found.get(name) or plan.site.revisions[name]):
         raise Stale(f"Revision {name} was made again at the target while it was restored.")
     if not controls(site.configuration, obj):
-        if clean.controller(obj):
+        if controller(obj):
             raise Stale(f"Revision {name} got another owner at the target while it was restored.")
         meta["ownerReferences"] = [
             *(meta.get("ownerReferences") or []),

@@ -3,12 +3,12 @@
 
 from __future__ import annotations
 
-from .._bundle.model import Object
 from .._cluster import kinds
 from .._cluster.client import Cluster
 from .._cluster.errors import ApiError
 from .._cluster.kinds import Kind
 from .._cluster.parallel import each
+from .._model.objects import Object
 
 _SOURCE_LABEL = "duck.knative.dev/source=true"
 

@@ -3,12 +3,11 @@
 
 from __future__ import annotations
 
-from .._bundle import names
-from .._bundle.model import Object, dig
 from .._cluster.kinds import SERVICE
+from .._model import names
+from .._model.objects import Object, annotation, dig, template_of
 from .._plan import metadata
 from .._plan.plan import traffic_differs
-from .._plan.site import annotation, template_of
 from .work import Stale, Work
 
 _CHANGED = "somebody else changed it at the target while it was restored."

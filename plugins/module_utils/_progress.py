@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from typing import IO
 
-from .._errors import KnopsError
+from ._errors import KnopsError
 
 QUIET_SECONDS = 5.0
 _SHOWN = 3

@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from .._errors import KnopsError
-from .model import Object
+from .objects import Object
 
 _WORD = r"[A-Za-z0-9._/-]"
 _TERM = re.compile(

@@ -3,11 +3,11 @@
 
 from __future__ import annotations
 
-from .._bundle import clean, names
-from .._bundle.model import Object, dig, resolve
 from .._cluster.kinds import ROUTE
+from .._model import names
+from .._model.objects import Object, controller, controls, dig, is_current
+from .._model.traffic import resolve
 from .._plan import manifests
-from .._plan.site import controls
 from .work import Stale, Work
 
 
@@ -26,7 +26,7 @@ def pin(work: Work) -> None:
             obj["spec"]["traffic"] = manifests.pinned_traffic(split)
 
     work.change(ROUTE, plan.workload.name, by_name)
-    work.until(lambda site: "" if not site.route or clean.is_current(site.route) else "the Route to be pinned")
+    work.until(lambda site: "" if not site.route or is_current(site.route) else "the Route to be pinned")
 
 
 def adopt(work: Work) -> None:
@@ -38,7 +38,7 @@ def adopt(work: Work) -> None:
     def own(obj: Object) -> None:
         meta = obj["metadata"]
         if not controls(site.service, obj):
-            if clean.controller(obj):
+            if controller(obj):
                 raise Stale("its Route got another owner at the target while it was restored.")
             meta["ownerReferences"] = [*(meta.get("ownerReferences") or []), reference]
             meta["labels"][names.SERVICE] = reference["name"]

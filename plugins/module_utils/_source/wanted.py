@@ -6,16 +6,17 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from .._bundle import uses
-from .._bundle.model import Bundle, Object, Workload
 from .._bundle.selection import Selection, select
 from .._cluster.client import Cluster
 from .._errors import KnopsError
-from .._export.collect import collect, refuse_held
-from .._export.companions import is_blank_account
 from .._formats import native, sealing
 from .._formats.read import read_bundle
-from .._module.progress import Progress
+from .._model.bundle import Bundle, Workload
+from .._model.objects import Object
+from .._progress import Progress
 from .._transform.apply import transform
+from .collect import collect, refuse_held
+from .companions import is_blank_account
 
 
 @dataclass

@@ -3,21 +3,21 @@
 
 from __future__ import annotations
 
-from .._bundle.model import Object
+from .._apply.objects import close
+from .._apply.run import Run
+from .._apply.signals import stop_on_signal
 from .._cluster.client import Cluster
 from .._errors import KnopsError
-from .._module.progress import Progress
+from .._model.objects import Object
 from .._module.run import Call
 from .._plan.plan import Order
 from .._plan.settings import Settings
 from .._preflight.ledger import Ledger
 from .._preflight.preflight import Preflight
 from .._preflight.target import Target
-from .._preflight.wanted import load
-from .._verify.task import compare, summed_up
-from .objects import close
-from .run import Run
-from .signals import stop_on_signal
+from .._progress import Progress
+from .._source.wanted import load
+from .kn_verify import compare, summed_up
 
 
 def restore(call: Call, progress: Progress) -> Object:

@@ -8,16 +8,16 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from .._bundle import names
-from .._bundle.model import Object
 from .._cluster import kinds, patches
 from .._cluster.errors import ApiError
 from .._cluster.kinds import Kind
 from .._errors import KnopsError
-from .._module.progress import Progress
+from .._model import names
+from .._model.objects import Object, annotation, uid
 from .._plan.plan import Plan
-from .._plan.site import Site, annotation, uid
+from .._plan.site import Site
 from .._preflight.target import Target
+from .._progress import Progress
 
 _PATCH_ATTEMPTS = 8
 
