@@ -11,13 +11,15 @@ export PATH := $(BIN):$(PATH)
 
 .PHONY: test lint demo bench venv programs
 
-test: programs
+# The unit tests need no programs. Any other test fetches what it lacks, so this only saves it the wait.
+test: $(if $(filter tests/unit%,$(ARGS)),$(READY),programs)
 	$(BIN)/python -m pytest -n $(WORKERS) $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	ANSIBLE_COLLECTIONS_PATH=collections $(BIN)/ansible-lint --offline --profile production
 
 demo: programs
@@ -29,9 +31,7 @@ bench: programs
 venv: $(READY)
 
 programs: $(READY)
-ifndef SOURCE_KUBECONFIG
 	@$(BIN)/python -m tests.cluster fetch > /dev/null
-endif
 
 # Without bytecode, each Ansible task would spend seconds importing the Kubernetes client.
 $(READY): requirements.txt requirements-dev.txt
