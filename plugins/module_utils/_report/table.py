@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from .._model.objects import Object
 from .._model.traffic import split
+from .changes import changes_table
 from .view import PREVIEW, counts, plain, title, worst_first
 
 HEADER = ("SERVICE", "OUTCOME", "REVISIONS", "TRAFFIC", "URL")
@@ -13,6 +14,8 @@ MOST_NOTES = 20
 
 def table(result: Object, most: int = 50, check_mode: bool = False) -> list[str]:
     """Lines for a terminal: the Services, worst first, then the reasons, then the counts."""
+    if "changes" in result:
+        return changes_table(result, most)
     services = worst_first(result.get("services"))
     lines = _aligned([HEADER, *map(_row, services[:most])]) if services else []
     unlisted = len(services[most:]) + (result.get("trimmed") or {}).get("services", 0)

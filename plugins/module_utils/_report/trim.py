@@ -28,7 +28,7 @@ def trim(result: Object) -> Object:
             break
     small["trimmed"] = {
         key: len(result[key]) - len(small[key])
-        for key in ("services", "objects", "differences", "unchecked", "warnings")
+        for key in ("services", "objects", "differences", "changes", "unchecked", "warnings")
         if result.get(key)
     }
     small["warnings"] = [*(small.get("warnings") or []), NOTICE]
@@ -60,6 +60,9 @@ def _shrink(result: Object) -> Iterator[None]:
         yield
     if result.get("differences"):
         result["differences"] = _first([_short_values(entry) for entry in result["differences"]], 80_000)
+        yield
+    if result.get("changes"):
+        result["changes"] = _first([_short_values(entry) for entry in result["changes"]], 350_000)
         yield
     for key in lists:
         result[key] = [_only(_short_values(e), (*IDENTITY, "message")) if is_bad(e) else e for e in result[key]]

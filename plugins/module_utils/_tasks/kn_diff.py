@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What kn_diff does."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+
+from .._bundle.selection import Selection, select
+from .._diff.changes import between
+from .._diff.summary import summary
+from .._errors import KnopsError
+from .._formats import files, sealing
+from .._formats.read import read_bundle
+from .._model.bundle import Bundle
+from .._model.objects import Object, key_of
+from .._module import options
+from .._report.trim import trim
+from .._report.view import plain
+
+
+def diff(params: Object) -> Object:
+    selection = Selection.from_params(params)
+    sides = [_read(params, "before"), _read(params, "after")]
+    warnings = [warning for side in sides for warning in side.warnings]
+    if any(params.get(option) for option in options.SELECTION):
+        sides = _selected(sides, selection)
+        if not any(side.workloads for side in sides):
+            warnings.append("No Service of either side is selected, so nothing was compared.")
+    if params["identity"]:
+        sides = [sealing.unseal(side, params["identity"]) for side in sides]
+    before, after = sides
+    found = between(before, after)
+    return trim(
+        {
+            "changed": False,
+            "changes": [change.as_dict() for changes in found.values() for change in changes],
+            "summary": plain(summary(found, before, after)),
+            "warnings": warnings,
+        }
+    )
+
+
+def _read(params: Object, option: str) -> Bundle:
+    path = params[option]
+    if not path.strip():
+        raise KnopsError(f"{option} is empty", "give the path of a file or a folder")
+    try:
+        if os.path.isdir(path) and not files.listed(path):
+            return Bundle()
+    except OSError:
+        pass  # The reader says what is wrong with the folder.
+    bundle = read_bundle(path)
+    return replace(bundle, warnings=[f"{option}: {warning}" for warning in bundle.warnings])
+
+
+def _selected(sides: list[Bundle], selection: Selection) -> list[Bundle]:
+    """What is selected on one side is compared on both, so that a changed label does not read as a removal."""
+    both = Bundle([w for side in sides for w in side.workloads], [obj for side in sides for obj in side.objects])
+    chosen = {workload.key for workload in select(both, selection).workloads}
+    parts = [replace(side, workloads=[w for w in side.workloads if w.key in chosen]) for side in sides]
+    parts = [select(part, Selection()) for part in parts]
+    used = {key_of(obj) for part in parts for obj in part.objects}
+    return [
+        replace(part, objects=[obj for obj in side.objects if key_of(obj) in used])
+        for part, side in zip(parts, sides, strict=True)
+    ]
