@@ -6,11 +6,10 @@ from __future__ import annotations
 import base64
 import re
 
-from .._bundle import uses
 from .._errors import KnopsError
-from .._model.objects import Object, dig
+from .._model.objects import SERVING_GROUP, Object, dig
 from . import shapes
-from .shapes import BASE64, NAME, NAMESPACE, Text
+from .shapes import BASE64, NAME, NAMESPACE, PATH_SEGMENT, Text
 
 STRINGS: Object = {"*": str}
 _NAMED: Object = {"name": str, "optional": bool}
@@ -75,19 +74,21 @@ _POINTER: Object = {
     "channel": _REFERENCE,
 }
 
+_METADATA: Object = {
+    "name!": NAME,
+    "namespace": NAMESPACE,
+    "labels": STRINGS,
+    "annotations": STRINGS,
+    "generation": int,
+    "ownerReferences": [{"apiVersion": str, "kind": str, "name": str, "controller": bool}],
+    "managedFields": [dict],
+    "deployedBy": {"managedFields": [dict]},
+}
 _EVERY: Object = {
     "apiVersion!": Text(re.compile(r"(?:[a-z0-9]+(?:[.-][a-z0-9]+)*/)?v[0-9][a-z0-9]*"), "GROUP/VERSION"),
     "kind!": Text(re.compile(r"[A-Z][A-Za-z0-9]{0,62}"), "the name of a kind"),
-    "metadata!": {
-        "name!": NAME,
-        "namespace": NAMESPACE,
-        "labels": STRINGS,
-        "annotations": STRINGS,
-        "generation": int,
-        "ownerReferences": [{"apiVersion": str, "kind": str, "name": str, "controller": bool}],
-        "managedFields": [dict],
-    },
-    "spec": _POINTER,
+    "metadata!": _METADATA,
+    "spec": dict,
 }
 _SERVING: dict[str, Object] = {
     "Service": {"spec!": {"template!": _TEMPLATE, "traffic": _TRAFFIC}, "status": _STATUS},
@@ -96,7 +97,7 @@ _SERVING: dict[str, Object] = {
     "Route": {"spec!": {"traffic": _TRAFFIC}, "status": _STATUS},
     "DomainMapping": {"spec!": {**_POINTER, "tls": {"secretName": str}}},
 }
-_OTHERS: dict[str, Object] = {
+_CORE: dict[str, Object] = {
     "ConfigMap": {"data": STRINGS, "binaryData": {"*": BASE64}},
     "Secret": {
         "type": str,
@@ -107,11 +108,34 @@ _OTHERS: dict[str, Object] = {
         "version": str,
     },
     "ServiceAccount": {"secrets": [_NAMED], "imagePullSecrets": [_NAMED]},
+    "PersistentVolumeClaim": {},
+    "Namespace": {},
+    "Service": {},
+}
+_KNATIVE: dict[str, Object] = {
     "ClusterDomainClaim": {"spec!": {"namespace": NAMESPACE}},
     "Trigger": {"spec": {**_POINTER, "broker": str}},
     "SinkBinding": {"spec": {**_POINTER, "subject": {**_REFERENCE, "selector": _SELECTOR}}},
     "ContainerSource": {"spec": {**_POINTER, "template": {"spec": POD}}},
 }
+
+
+def is_secret(obj: Object) -> bool:
+    """Operators have kinds named Secret too."""
+    return (obj.get("apiVersion"), obj.get("kind")) == ("v1", "Secret")
+
+
+def _own_shape(obj: Object, group: str, kind: str) -> Object:
+    if group == SERVING_GROUP:
+        return _SERVING.get(kind, {})
+    if group == "" and kind in _CORE:
+        return _CORE[kind]
+    if group.endswith(".knative.dev"):
+        return _KNATIVE.get(kind, {"spec": _POINTER})
+    # Anyone may define an event source. It is known by its sink.
+    if dig(obj, "spec", "sink", "ref") or dig(obj, "spec", "sink", "uri"):
+        return {"spec": {"sink": _SINK}}
+    return {"metadata!": {**_METADATA, "name!": PATH_SEGMENT}}
 
 
 def _whole(own: Object) -> Object:
@@ -124,13 +148,13 @@ def check(obj: Object, place: str) -> None:
     if isinstance(name, str) and isinstance(kind, str):
         place = f"{place}, {kind[:63]} {name if NAME.pattern.fullmatch(name) else repr(name[:80])}"
     group, _slash, version = str(obj.get("apiVersion")).rpartition("/")
-    serving = group == uses.SERVING_GROUP
+    serving = group == SERVING_GROUP
     if serving and version not in ("v1", "v1beta1", "v1alpha1"):
         raise KnopsError(f"{place}: apiVersion {version[:20]!r} of Knative Serving is not known: export it as v1.")
     if serving and any(dig(obj, "spec", old) for old in ("runLatest", "release", "pinned", "revisionTemplate")):
         raise KnopsError(f"{place}: this is the form of Knative before 0.6: rewrite it with spec.template.")
-    shapes.check(obj, _whole((_SERVING if serving else _OTHERS).get(str(kind), {})), place)
-    if kind == "Secret":
+    shapes.check(obj, _whole(_own_shape(obj, group, str(kind))), place)
+    if is_secret(obj):
         _check_padding(obj, place)
 
 

@@ -9,6 +9,12 @@ from .._model.bundle import Revision, Workload
 from .._model.objects import Object
 
 
+def applicable(obj: Object) -> Object:
+    """Without what only kn_import understands: who deployed it, and owners whose UIDs the target does not have."""
+    meta = {field: value for field, value in obj["metadata"].items() if field not in ("deployedBy", "ownerReferences")}
+    return {**obj, "metadata": meta}
+
+
 def template(revision: Revision) -> Object:
     """A template that makes this Revision under its name, with the digests that it ran."""
     meta = {"name": revision.name, "labels": revision.labels, "annotations": revision.annotations}
@@ -22,7 +28,7 @@ def final(workload: Workload) -> Object:
     """The manifest, with a template that makes the latest created Revision."""
     made = template(workload.revision(workload.latest_created))
     made["metadata"] = {**workload.template.get("metadata", {}), "name": workload.latest_created}
-    return {**workload.manifest, "spec": {**workload.manifest["spec"], "template": made}}
+    return {**applicable(workload.manifest), "spec": {**workload.manifest["spec"], "template": made}}
 
 
 def pinned_traffic(workload: Workload) -> list[Object]:

@@ -9,8 +9,8 @@ from typing import Any
 from .._bundle import clean, uses
 from .._errors import KnopsError
 from .._model.bundle import Bundle, Revision, Workload
-from .._model.objects import SERVING, Key, Object, containers, copied, key_of, without_nulls
-from . import json_reader, kinds, shapes
+from .._model.objects import SERVING, SERVING_GROUP, Key, Object, containers, copied, key_of, without_nulls
+from . import coverage, json_reader, kinds, shapes
 from .kinds import STRINGS
 from .shapes import NAME, NAMESPACE, Text
 
@@ -18,6 +18,13 @@ GROUP = "knops.knative"
 API_VERSION = GROUP + "/v1"
 KIND = "Backup"
 ADVICE = "Restore it with kn_import or restore.yml; kubectl cannot apply it."
+
+_NOT_AMONG_OBJECTS = {
+    ("", "Namespace"),
+    *((SERVING_GROUP, kind) for kind in ("Service", "Configuration", "Revision")),
+    # The API server would ignore a namespace on these, and grant rights in the whole cluster.
+    *(("rbac.authorization.k8s.io", kind) for kind in ("ClusterRole", "ClusterRoleBinding")),
+}
 
 _REVISION: Object = {
     "name!": NAME,
@@ -44,7 +51,8 @@ _SERVICE: Object = {
 _BACKUP: Object = {
     "apiVersion": str,
     "kind": str,
-    "namespaces": {"*": {"labels": STRINGS}},
+    "namespaces": {"*": {"labels": STRINGS, "annotations": STRINGS}},
+    "coverage": coverage.SHAPE,
     "services": [_SERVICE],
     "objects": [dict],
     "end": bool,
@@ -61,7 +69,11 @@ def to_document(bundle: Bundle) -> Object:
         "apiVersion": API_VERSION,
         "kind": KIND,
         **dict(sorted(bundle.unknown.items())),
-        "namespaces": {name: {"labels": labels} for name, labels in bundle.namespaces.items()},
+        **_present(coverage=bundle.coverage and coverage.to_entry(bundle.coverage, bundle)),
+        "namespaces": {
+            name: {"labels": labels, **_present(annotations=bundle.namespace_annotations.get(name))}
+            for name, labels in bundle.namespaces.items()
+        },
         "services": [_service(w) for w in sorted(bundle.workloads, key=lambda w: (w.namespace, w.name))],
         "objects": [
             obj if "sealedData" in obj else clean.unversioned(obj) for obj in sorted(bundle.objects, key=key_of)
@@ -139,6 +151,8 @@ def adopt(document: Any, origin: str) -> Bundle:
     for name, namespace in document.get("namespaces", {}).items():
         shapes.check(name, NAMESPACE, f"{origin}, a key of namespaces")
         bundle.namespaces[name] = namespace.get("labels", {})
+        if namespace.get("annotations"):
+            bundle.namespace_annotations[name] = namespace["annotations"]
     places: dict[Key, str] = {}
     for index, entry in enumerate(document.get("services", [])):
         workload = _workload(entry, f"{origin}, services[{index}]", bundle.warnings)
@@ -148,6 +162,7 @@ def adopt(document: Any, origin: str) -> Bundle:
         _check_object(obj, f"{origin}, objects[{index}]")
         _once(key_of(obj), f"objects[{index}]", places, origin)
         bundle.objects.append(clean.with_string_data_encoded(obj))
+    bundle.coverage = coverage.from_entry(document.get("coverage", {}), bundle)
     bundle.sort()
     return bundle
 
@@ -163,9 +178,10 @@ def _once(key: Key, place: str, places: dict[Key, str], origin: str) -> None:
 
 def _check_object(obj: Object, place: str) -> None:
     kinds.check(obj, place)
-    if not uses.is_ours(obj) or obj["kind"] in ("Service", "Configuration", "Revision", "Namespace"):
+    key = key_of(obj)
+    if (key.group, key.kind) in _NOT_AMONG_OBJECTS or not (key.namespace or uses.is_ours(obj)):
         raise KnopsError(f"{place}: a backup holds no {obj['apiVersion']} {obj['kind']} here: remove it.")
-    if "sealedData" in obj and (obj["kind"] != "Secret" or "data" in obj or "stringData" in obj):
+    if "sealedData" in obj and (not kinds.is_secret(obj) or "data" in obj or "stringData" in obj):
         raise KnopsError(f"{place}: only a Secret with no plain data can have sealedData: remove one of them.")
 
 

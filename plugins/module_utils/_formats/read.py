@@ -6,15 +6,15 @@ from __future__ import annotations
 from typing import Any
 
 from .._errors import KnopsError
-from .._model.bundle import Bundle
+from .._model.bundle import Bundle, Coverage
 from .._model.objects import Key, dig, key_of
-from . import files, kn, manifests, native, replay, text, velero
+from . import coverage, files, kn, manifests, native, replay, text, tree_index, velero
 
 
 def read_bundle(src: str) -> Bundle:
     collector = manifests.Collector()
     merger = _Merger()
-    backups = 0
+    backups: list[Coverage | None] = []
     for file in files.below(src, lambda: velero.Chooser(collector.skipped)):
         documents = _documents(file)
         if not file.named and not any(_looks_like_an_object(document) for _line, document in documents):
@@ -22,9 +22,10 @@ def read_bundle(src: str) -> Bundle:
             continue
         for line, document in documents:
             if native.claims(document):
-                backups += 1
                 place = file.origin if len(documents) == 1 else f"{file.origin}, line {line}"
-                merger.add(native.adopt(document, place), {}, place)
+                backup = native.adopt(document, place)
+                backups.append(backup.coverage)
+                merger.add(backup, {}, place)
             else:
                 collector.add(document, f"{file.origin}, line {line}")
     merger.add(collector.bundle(), {key: found.place for key, found in collector.found.items()}, src)
@@ -33,6 +34,10 @@ def read_bundle(src: str) -> Bundle:
         raise KnopsError(
             " ".join([f"{src} holds no Knative Service: give manifests, an export or a backup.", *bundle.warnings[-3:]])
         )
+    if index := tree_index.read(src, bundle.warnings):
+        bundle.coverage = coverage.from_entry(index, bundle)
+    elif len(backups) == 1 and not collector.found:
+        bundle.coverage = backups[0]
     bundle.warnings = list(dict.fromkeys(bundle.warnings))
     bundle.sort()
     return bundle
@@ -80,5 +85,8 @@ class _Merger:
         for name, labels in part.namespaces.items():
             if is_new(Key("", "Namespace", "", name), labels):
                 self.bundle.namespaces[name] = labels
+        for name, notes in part.namespace_annotations.items():
+            if is_new(Key("annotations", "Namespace", "", name), notes):
+                self.bundle.namespace_annotations[name] = notes
         self.bundle.unknown.update(part.unknown)
         self.bundle.warnings += part.warnings

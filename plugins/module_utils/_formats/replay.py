@@ -79,7 +79,7 @@ def _as_revision(step: Object) -> Object:
 def write(bundle: Bundle, warnings: list[str]) -> Object:
     steps: dict[int, list[Object]] = defaultdict(list)
     last = []
-    for obj in bundle.objects:
+    for obj in map(lossy.applicable, bundle.objects):
         if "sealedData" in obj:
             warnings.append(f"Left out {key_of(obj)}: kubectl cannot apply a sealed Secret; create it first.")
         elif key_of(obj).group == "":
@@ -112,7 +112,7 @@ def _step(workload: Workload, template: Object) -> Object:
         if all(target["revisionName"] != name for target in spec["traffic"]):
             # A Revision that no Route ever named stays "pending", keeps its pods and is never collected.
             spec["traffic"].append({"revisionName": name, "latestRevision": False, "percent": 0})
-    return {**workload.manifest, "spec": spec}
+    return {**lossy.applicable(workload.manifest), "spec": spec}
 
 
 def _in_step(obj: Object, number: int) -> Object:

@@ -12,6 +12,7 @@ from typing import Any
 from .._errors import KnopsError, require
 from .._model.bundle import Bundle
 from .._model.objects import Object, key_of
+from . import kinds
 
 _PRIVATE = re.compile(r"AGE-SECRET-KEY-|PRIVATE KEY-----", re.IGNORECASE)
 _AGE_KEY = re.compile(r"AGE-SECRET-KEY-1[A-Z0-9]*", re.IGNORECASE)
@@ -38,7 +39,7 @@ def _recipient(text: str, index: int) -> Any:
 
 
 def is_plain_secret(obj: Object) -> bool:
-    return obj["kind"] == "Secret" and "sealedData" not in obj
+    return kinds.is_secret(obj) and "sealedData" not in obj
 
 
 def seal(bundle: Bundle, recipients: list[str], previous: Bundle | None) -> Bundle:

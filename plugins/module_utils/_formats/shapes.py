@@ -26,6 +26,11 @@ NAME = Text(
 NAMESPACE = Text(
     re.compile(rf"(?=.{{0,63}}\Z)(?:{_LABEL})?"), 'a namespace\'s name (at most 63 lower-case letters, digits and "-")'
 )
+# All that Kubernetes asks of the name of a Role, for one.
+PATH_SEGMENT = Text(
+    re.compile(r"(?!\.\.?\Z)[^/%\x00-\x1f\x7f]{1,253}"),
+    'a Kubernetes name (at most 253 characters, without "/" and "%")',
+)
 BASE64 = Text(re.compile(r"[A-Za-z0-9+/\r\n]*=?=?[\r\n]*"), "base64")
 
 _WORDS = {str: "text", int: "a whole number", float: "a fraction", bool: "true or false", dict: "a map", list: "a list"}

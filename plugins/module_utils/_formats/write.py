@@ -71,6 +71,6 @@ def previous(dest: str) -> Bundle | None:
         return None
     objects = {key_of(obj): obj for part in parts for obj in part.objects}
     namespaces = {name: labels for part in parts for name, labels in part.namespaces.items()}
-    bundle = Bundle([part.workloads[0] for part in parts], list(objects.values()), namespaces)
+    bundle = Bundle([w for part in parts for w in part.workloads], list(objects.values()), namespaces)
     bundle.sort()
     return bundle

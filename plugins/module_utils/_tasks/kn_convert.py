@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from .._bundle.selection import Selection, select
 from .._errors import KnopsError
-from .._formats import files, sealing
+from .._formats import coverage, files, kinds, sealing
 from .._formats.read import read_bundle
 from .._formats.write import check_dest, previous, write_bundle
 from .._model.bundle import Bundle
@@ -23,7 +23,8 @@ def convert(params: Object, check_mode: bool) -> Object:
     selection = Selection.from_params(params)
     _check_options(params)
     check_dest(dest, **form)
-    bundle = select(read_bundle(src), selection)
+    whole = read_bundle(src)
+    bundle = select(whole, selection)
     if not bundle.workloads:
         raise KnopsError(f"No Service of {src} is selected, so nothing was written: check the selection.")
     if params["recipients"] or params["plaintext_secrets"]:
@@ -33,6 +34,8 @@ def convert(params: Object, check_mode: bool) -> Object:
         bundle = sealing.seal(_versioned(bundle, params), params["recipients"], previous(dest))
     elif not params["plaintext_secrets"]:
         bundle = _without_plain_secrets(bundle)
+    if params["patches"] or not coverage.same_contents(bundle, whole):
+        bundle = replace(bundle, coverage=None)
     changed = write_bundle(bundle, dest, **form, selection=None, check_mode=check_mode)
     services = [
         {"namespace": w.namespace, "name": w.name, "revisions": [r.name for r in w.revisions], "traffic": w.traffic}
@@ -61,7 +64,7 @@ def _versioned(bundle: Bundle, params: Object) -> Bundle:
     version = "file/" + hashlib.sha256(json.dumps([times, params["namespace_map"]]).encode()).hexdigest()[:16]
     # A patch may hold a value, of which no hash is kept: such a Secret is sealed anew each time.
     patched = any(patch.get("kind") == "Secret" for patch in params["patches"] or [])
-    objects = [{**o, "version": "" if patched else version} if o["kind"] == "Secret" else o for o in bundle.objects]
+    objects = [{**o, "version": "" if patched else version} if kinds.is_secret(o) else o for o in bundle.objects]
     return replace(bundle, objects=objects)
 
 

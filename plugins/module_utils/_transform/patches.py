@@ -62,6 +62,13 @@ class Patch:
             revision.annotations = dig(template, "metadata", "annotations") or {}
 
     def _patched(self, obj: Object, views: list[Object]) -> list[Object]:
+        """The record of who deployed the object is no part of it, so a patch neither sees nor changes it."""
+        results = self._changed(_bare(obj), [_bare(view) for view in views])
+        if "deployedBy" in obj["metadata"]:
+            results[0]["metadata"]["deployedBy"] = obj["metadata"]["deployedBy"]
+        return results
+
+    def _changed(self, obj: Object, views: list[Object]) -> list[Object]:
         titles = [str(key_of(obj)), *(f"Revision {_name(view)} of {key_of(obj)}" for view in views)]
         if self._merge is not None:
             results = [merged(document, self._merge) for document in (obj, *views)]
@@ -108,6 +115,10 @@ class Patch:
                     ) from None
                 if op == "replace":
                     self._operate({**operation, "op": "add"}, place, [document], [title])
+
+
+def _bare(obj: Object) -> Object:
+    return {**obj, "metadata": {field: value for field, value in obj["metadata"].items() if field != "deployedBy"}}
 
 
 def _view(workload: Workload, revision: Revision) -> Object:

@@ -131,7 +131,7 @@ def test_the_reader_and_the_schema_refuse_the_same_forms(path, value, said):
         ("services.0.manifest.spec.template.metadata", {"name": "cart-x"}, "another name than latestCreated"),
         ("services.1.manifest.metadata.name", "cart", "twice, as services[0] and as services[1]"),
         ("objects.1", config_map(), "twice, as objects[0] and as objects[1]"),
-        ("objects.0", thing("rbac.authorization.k8s.io/v1", "RoleBinding", "a"), "holds no rbac"),
+        ("objects.0", thing("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", "a"), "holds no rbac"),
     ],
 )
 def test_a_backup_that_contradicts_itself_is_refused(path, value, said):
