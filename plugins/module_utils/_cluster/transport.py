@@ -8,7 +8,7 @@ import os
 import ssl
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -46,7 +46,9 @@ class Transport:
     def address(self) -> str:
         return shown(self._context.cluster["server"])
 
-    def send(self, method: str, path: str, body: bytes | None, headers: dict[str, str], proof: Proof, wait: int) -> Any:
+    def send(
+        self, method: str, path: str, body: bytes | None, headers: Mapping[str, str], proof: Proof, wait: float
+    ) -> Any:
         """The response, with its body still to be read under reading()."""
         fields = self._urllib3.response.HTTPHeaderDict({"User-Agent": "knops.knative", **headers})
         if proof.authorization:
