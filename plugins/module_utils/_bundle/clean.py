@@ -8,7 +8,7 @@ import re
 
 from .._model import images, names
 from .._model.bundle import Revision
-from .._model.objects import Object, condition, containers, dig, key_of, our_json, without_nulls
+from .._model.objects import Object, condition, containers, dig, generation_label, key_of, our_json, without_nulls
 
 _KNATIVE_KEYS = {
     names.SERVICE,
@@ -117,11 +117,6 @@ def with_string_data_encoded(obj: Object) -> Object:
 def unversioned(obj: Object) -> Object:
     """Without the version of a Secret, which is ours and no part of its content."""
     return {field: obj[field] for field in obj if field != "version"} if obj["kind"] == "Secret" else obj
-
-
-def generation_label(obj: Object) -> int | None:
-    label = str(dig(obj, "metadata", "labels", names.GENERATION))
-    return int(label) if re.fullmatch(r"[0-9]{1,18}", label) else None
 
 
 def revision(obj: Object) -> Revision:

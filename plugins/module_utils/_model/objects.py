@@ -4,7 +4,10 @@
 from __future__ import annotations
 
 import json
+import re
 from typing import Any, NamedTuple
+
+from . import names
 
 Object = dict[str, Any]
 
@@ -103,3 +106,14 @@ def controls(owner: Object | None, obj: Object | None) -> bool:
 
 def is_ready(obj: Object | None) -> bool:
     return bool(obj and condition(obj).get("status") == "True" and is_current(obj))
+
+
+def generation_label(obj: Object) -> int | None:
+    label = str(dig(obj, "metadata", "labels", names.GENERATION))
+    return int(label) if re.fullmatch(r"[0-9]{1,18}", label) else None
+
+
+def content(obj: Object) -> Object:
+    """What an object says, without its identity, its metadata and its status. "version" is ours, on a Secret."""
+    not_content = ("apiVersion", "kind", "metadata", "status", "version")
+    return {field: value for field, value in obj.items() if field not in not_content}

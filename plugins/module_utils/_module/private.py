@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Keep inline kubeconfigs and bundles out of the system log and of the echoed arguments.
+"""Keep inline kubeconfigs, bundles, patches and checks out of the system log and of the echoed arguments.
 
 no_log cannot do it: Ansible would blank every word of them, such as a namespace, in the results too.
 """
@@ -21,7 +21,7 @@ def hidden(params: Object) -> Object:
             return hidden(value)
         is_path = isinstance(value, str) and len(value) < 300 and not set(value) & set("\n{")
         private = (
-            name in ("bundle", "source", "api_key", "identity")
+            name in ("bundle", "source", "api_key", "identity", "patches", "checks")
             or (name in ("kubeconfig", "client_key") and not is_path)
             or (name in ("proxy", "host") and "@" in str(value))
         )

@@ -3,15 +3,12 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
 
 from .._bundle import clean
 from .._model import images, names
 from .._model.bundle import Workload
+from .._model.changes import Change, changes, digest, is_within
 from .._model.objects import Object, annotation, dig
 
 
@@ -26,19 +23,9 @@ class Defaults:
     lenient: bool = False
 
 
-class Change(NamedTuple):
-    field: str
-    old: Any
-    new: Any
-
-
 def without_images(spec: Object) -> Object:
     lists = {key: spec[key] for key in ("containers", "initContainers") if spec.get(key)}
     return spec | {key: [{**container, "image": ""} for container in listed] for key, listed in lists.items()}
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def _lineage(spec: Object, fingerprint: str) -> list[str]:
@@ -67,15 +54,6 @@ def same_but_images(
     return lenient and is_within(without_images(wanted), bare)
 
 
-def is_within(part: Any, whole: Any) -> bool:
-    """Whether whole is part with more fields."""
-    if isinstance(part, dict) and isinstance(whole, dict):
-        return all(is_within(value, whole[key]) if key in whole else not value for key, value in part.items())
-    if isinstance(part, list) and isinstance(whole, list):
-        return len(part) == len(whole) and all(map(is_within, part, whole))
-    return bool(part == whole)
-
-
 def pod(workload: Workload, spec: Object) -> Object:
     """A pod spec of the target's, without what its SinkBinding injects."""
     return clean.without_sink(spec) if workload.sink_bound else spec
@@ -101,31 +79,3 @@ def template_changes(workload: Workload, head: Object, defaults: Defaults) -> li
             return differences
         filled_spec = images.replaced(spec, images.of(filled_spec))
     return [*differences, *changes(spec, filled_spec, "spec.template.spec")]
-
-
-def changes(old: Any, new: Any, path: str) -> Iterator[Change]:
-    """Field by field. Entries of a list are told by their names, where they have some."""
-    if old == new:
-        return
-    if isinstance(old or {}, dict) and isinstance(new or {}, dict) and (old or new):
-        for key in dict.fromkeys([*(old or {}), *(new or {})]):
-            step = f".{key}" if key.isidentifier() else f"[{key}]"
-            yield from changes(dig(old, key), dig(new, key), (path + step).lstrip("."))
-    elif (before := _by_name(old)) and (after := _by_name(new)) and before != after:
-        for name in dict.fromkeys([*before, *after]):
-            if name in before and name in after:
-                yield from changes(before[name], after[name], f"{path}[{name}]")
-            else:
-                yield Change(f"{path}[{name}]", before.get(name), after.get(name))
-    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        for index, pair in enumerate(zip(old, new, strict=True)):
-            yield from changes(*pair, f"{path}[{index}]")
-    else:
-        yield Change(path, old, new)
-
-
-def _by_name(value: Any) -> Object:
-    if not isinstance(value, list) or not all(isinstance(dig(entry, "name"), str) for entry in value):
-        return {}
-    named = {entry["name"]: entry for entry in value}
-    return named if len(named) == len(value) else {}

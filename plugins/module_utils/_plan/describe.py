@@ -6,10 +6,10 @@ from __future__ import annotations
 import json
 
 from .._model import images, names
+from .._model.changes import Change
 from .._model.objects import controls
 from .._model.traffic import same_split, split
 from . import metadata
-from .compare import Change
 from .plan import Order, Plan, has_min_scale, pinned_images, revision_changes, traffic_differs
 
 _LONGEST_VALUE = 200

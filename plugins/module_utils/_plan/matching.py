@@ -10,9 +10,11 @@ from .._bundle import clean
 from .._bundle.history import number_in
 from .._model import images, names
 from .._model.bundle import Revision, Workload
-from .._model.objects import Object, annotation, controller, controls, copied, dig
+from .._model.changes import Change
+from .._model.changes import changes as field_changes
+from .._model.objects import Object, annotation, controller, controls, copied, dig, generation_label
 from . import compare, metadata
-from .compare import Change, Defaults
+from .compare import Defaults
 from .settings import Settings
 from .site import Site
 
@@ -38,7 +40,7 @@ class Matches:
 
 def match(workload: Workload, site: Site, settings: Settings, defaults: Defaults) -> Matches:
     matches = Matches()
-    newest_first = sorted(site.revisions.values(), key=lambda obj: -(clean.generation_label(obj) or 0))
+    newest_first = sorted(site.revisions.values(), key=lambda obj: -(generation_label(obj) or 0))
     copies: dict[str, list[Object]] = {}
     for obj in newest_first:
         copies.setdefault(annotation(obj, names.RENAMED_FROM), []).append(obj)
@@ -98,9 +100,7 @@ def _differences(
     recorded = revision.annotations.get(names.FINGERPRINT, "")
     changes: list[Change] = []
     if not compare.same_but_images(revision.spec, recorded, spec, marks, filled, defaults.lenient):
-        changes += compare.changes(
-            compare.without_images(spec), compare.without_images(filled or revision.spec), "spec"
-        )
+        changes += field_changes(compare.without_images(spec), compare.without_images(filled or revision.spec), "spec")
     wanted_images, found_images = images.of(revision.spec), images.of(spec)
     rewritten = images.of(filled or revision.spec)
     for index, (wanted, has) in enumerate(zip(wanted_images, found_images, strict=False)):

@@ -6,8 +6,8 @@ from __future__ import annotations
 import json
 
 from .._model import names
+from .._model.changes import Change, changes
 from .._model.objects import Object, dig, our_json
-from .compare import Change, changes
 
 SECTIONS = ("labels", "annotations")
 _BOOKKEEPING = (names.APPLIED, *names.PROVENANCE)

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 
 from .._bundle import clean
 from .._model import names
+from .._model.changes import Change, digest, is_within
+from .._model.changes import changes as field_changes
 from .._model.objects import Key, Object, annotation, dig, key_of, our_json
-from . import compare, metadata, ownership
-from .compare import Change
+from . import metadata, ownership
 from .ownership import Conflict
 from .settings import Settings
 
@@ -38,7 +39,7 @@ def content(obj: Object) -> Object:
 def plan_object(wanted: Object, found: Object | None, settings: Settings) -> ObjectPlan:
     key = key_of(wanted)
     # A spec gains defaults, so only this digest tells that the source has dropped a field. Secrets have no spec.
-    facts = {"spec": compare.digest(wanted["spec"])} if "spec" in wanted else {}
+    facts = {"spec": digest(wanted["spec"])} if "spec" in wanted else {}
     manifest = metadata.signed(clean.unversioned(wanted), **facts)
     if found is None:
         return ObjectPlan(key, manifest)
@@ -65,7 +66,7 @@ def differences(wanted: Object, found: Object) -> list[Change]:
     has, should = content(clean.manifest(found)), content(wanted)
     if "spec" in should:
         recorded = our_json(found, names.APPLIED, dict).get("spec")
-        if recorded in (None, compare.digest(should["spec"])) and compare.is_within(should, has):
+        if recorded in (None, digest(should["spec"])) and is_within(should, has):
             return []
         if wanted["kind"] == "PersistentVolumeClaim":
             should = content(updated(found, wanted))
@@ -75,13 +76,13 @@ def differences(wanted: Object, found: Object) -> list[Change]:
     elif wanted["kind"] == "Secret":
         should = {"type": "Opaque", **should}
         # Only the keys may be shown.
-        changes = compare.changes(has, should, "")
+        changes = field_changes(has, should, "")
         return [
             Change(what, old if old is None else HIDDEN, new if new is None else HIDDEN)
             for what, old, new in changes
             if _counts(what, old, new)
         ]
-    return [change for change in compare.changes(has, should, "") if _counts(*change)]
+    return [change for change in field_changes(has, should, "") if _counts(*change)]
 
 
 def _counts(what: str, old: object, new: object) -> bool:

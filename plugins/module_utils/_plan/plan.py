@@ -9,10 +9,10 @@ from enum import Enum
 from .._bundle import clean
 from .._model import images, names
 from .._model.bundle import Revision, Workload
+from .._model.changes import Change
 from .._model.objects import Object, annotation, controls, dig, label, uid
 from .._model.traffic import resolve
 from . import metadata
-from .compare import Change
 from .numbering import Numbering
 from .settings import Settings
 from .site import Site

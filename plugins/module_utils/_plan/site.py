@@ -6,9 +6,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from .._bundle import clean
 from .._model import names
-from .._model.objects import Object, annotation, condition, dig, label, template_of
+from .._model.objects import Object, annotation, condition, dig, generation_label, label, template_of
 from .._model.traffic import resolve
 
 
@@ -37,7 +36,7 @@ class Site:
 
     @property
     def numbers(self) -> dict[str, int | None]:
-        return {name: clean.generation_label(obj) for name, obj in self.revisions.items()}
+        return {name: generation_label(obj) for name, obj in self.revisions.items()}
 
     @property
     def hold(self) -> str:

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from .._bundle import clean
 from .._model import names
 from .._model.bundle import Workload
+from .._model.changes import Change
 from .._model.objects import Object, annotation, condition, controller, controls, dig, is_ready, label, template_of, uid
 from .._model.traffic import resolve, same_split, split
 from .._plan import compare, invariant, matching, metadata, numbering, readiness, visibility
-from .._plan.compare import Change, Defaults
+from .._plan.compare import Defaults
 from .._plan.invariant import Fault
 from .._plan.plan import authored_changes, owner_labels, traffic_differs
 from .._plan.settings import Settings
