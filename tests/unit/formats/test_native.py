@@ -3,6 +3,7 @@
 
 import copy
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import jsonschema
@@ -12,6 +13,7 @@ from ansible_collections.knops.knative.plugins.module_utils._errors import Knops
 from ansible_collections.knops.knative.plugins.module_utils._formats import native, sealing
 from ansible_collections.knops.knative.plugins.module_utils._formats.read import read_bundle
 from ansible_collections.knops.knative.plugins.module_utils._formats.render import render
+from ansible_collections.knops.knative.plugins.module_utils._model.bundle import Coverage
 
 from tests.fixtures.objects import ENCODED, as_yaml, bundle_of, config_map, shop, thing
 
@@ -146,7 +148,9 @@ def test_the_schema_takes_what_we_write_and_describes_every_field():
     SCHEMA.validate(yaml.safe_load(FIXTURE.read_text()))
     services = document()["services"]
     written = {"service": services, "revision": [revision for entry in services for revision in entry["revisions"]]}
-    assert SCHEMA.schema["properties"].keys() == document().keys()
+    covered = native.to_document(replace(bundle_of(shop()), coverage=Coverage(("shop",), unread=("Triggers",))))
+    SCHEMA.validate(covered)
+    assert SCHEMA.schema["properties"].keys() == covered.keys()
     for name, entries in written.items():
         assert SCHEMA.schema["$defs"][name]["properties"].keys() == {field for entry in entries for field in entry}
 
