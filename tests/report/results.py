@@ -42,3 +42,17 @@ def fleet(size):
     good = [service(f"app{number}", ("created", "updated", "unchanged")[number % 3]) for number in range(size - 1)]
     bad = service("zebra", "failed", message="Revision zebra-00002 is not Ready: ProgressDeadlineExceeded.")
     return result(*good, bad, failed=True, msg="1 Service failed.")
+
+
+def other(kind, name, outcome, **fields):
+    namespace = "" if kind == "Namespace" else "shop"
+    return {"kind": kind, "namespace": namespace, "name": name, "outcome": outcome, "message": "", **fields}
+
+
+OBJECTS = [
+    other("Namespace", "shop", "created"),
+    other("ConfigMap", "settings", "updated", changes=["data.CURRENCY: EUR -> CHF"]),
+    other("ServiceAccount", "shop", "unchanged"),
+    other("Secret", "login", "kept", message="It was changed at the target."),
+    other("Trigger", "old", "pruned"),
+]

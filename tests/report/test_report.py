@@ -1,13 +1,18 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
+import importlib
 import json
+import re
+from datetime import datetime, timedelta, timezone
 from html.parser import HTMLParser
 
 import pytest
 from ansible_collections.knops.knative.plugins.module_utils._errors import KnopsError
+from ansible_collections.knops.knative.plugins.module_utils._module.reporting import reported
+from ansible_collections.knops.knative.plugins.module_utils._module.run import Call
 from ansible_collections.knops.knative.plugins.module_utils._report.write import check_report_path, write_report
 from markdown_it import MarkdownIt
 
-from tests.report.results import fleet, result, service
+from tests.report.results import OBJECTS, fleet, result, service
 
 FORMS = ["json", "md", "html"]
 MARKUP = '<script>x</script><img src="x"> [a](b) `c` | \\| **d** {{ e }} &amp;'
@@ -28,9 +33,9 @@ class Page(HTMLParser):
 
 @pytest.fixture
 def report(tmp_path):
-    def write(form, content, action="import", check_mode=False):
+    def write(form, content, action="import", check_mode=False, params=None):
         path = tmp_path / f"report.{form}"
-        write_report(str(path), content, action=action, check_mode=check_mode)
+        write_report(str(path), content, action=action, check_mode=check_mode, params=params)
         assert list(tmp_path.glob(".*")) == []
         return path.read_text()
 
@@ -115,3 +120,50 @@ def test_what_was_not_checked_is_said_once(name, tmp_path):
     preview = result(service("cart"), unchecked=["the quota"], warnings=["Not checked: the quota."])
     write_report(str(tmp_path / name), preview, action="import", check_mode=True)
     assert (tmp_path / name).read_text().count("the quota") == 1
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_report_can_be_signed_off(report, form):
+    facts = {"source": "old, https://old.example", "target": "new, https://new.example", "plan_id": "4f2a77"}
+    params = {"on_conflict": "rename", "namespace_map": {"shop": "emporium"}, "names": ["basket"]}
+    text = report(form, result(service("cart"), objects=OBJECTS, **facts), params=params)
+    for fact in [*facts.values(), "rename", "emporium", "basket", "CURRENCY", "It was changed at the target."]:
+        assert fact in text
+    written = datetime.strptime(re.search(r"\d{4}-\d\d-\d\dT[\d:]+Z", text)[0], "%Y-%m-%dT%H:%M:%S%z")
+    assert abs(datetime.now(timezone.utc) - written) < timedelta(hours=1)
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("module", ["kn_export", "kn_import", "kn_verify"])
+def test_no_option_gives_a_credential_away(report, form, module):
+    spec = importlib.import_module(f"ansible_collections.knops.knative.plugins.modules.{module}").ARGUMENTS
+    params = {name: "hunter2" for name, option in spec["argument_spec"].items() if option.get("no_log")}
+    params |= dict.fromkeys(("host", "proxy"), "https://me:hunter2@cluster.example")
+    params |= dict.fromkeys(("kubeconfig", "client_key"), "hunter2")
+    params |= {name: {"api_key": "hunter2"} for name in ("source", "target", "bundle")}
+    params |= {"patches": [{"value": "hunter2"}], "checks": [{"headers": {"A": "hunter2"}}], "recipients": ["hunter2"]}
+    text = report(form, result(), params=params)
+    assert "hunter2" not in text
+    assert "patches" in text
+
+
+@pytest.mark.parametrize("form", ["md", "html"])
+def test_a_preview_claims_no_deed(report, form):
+    text = report(form, result(service("cart"), service("pay", "updated"), objects=OBJECTS), check_mode=True)
+    assert re.findall(r"(?<!would be )\b(?:created|updated|kept|pruned)\b", text) == []
+    assert "Namespace shop" in text
+
+
+def test_knatives_routine_warnings_become_one_line_at_the_end():
+    routine = "The target warns: Kubernetes default value is insecure, Knative may default this to secure: "
+    others = ["The target warns: the annotation is deprecated", "Secret shop/login was kept."]
+    warnings = [
+        routine + "spec.containers[0].securityContext.runAsNonRoot, spec.containers[0].securityContext.capabilities",
+        others[0],
+        routine + "spec.containers[1].securityContext.runAsNonRoot",
+        others[1],
+    ]
+    assert reported("import", lambda _call, _progress: {"warnings": warnings}, Call({}))["warnings"] == [
+        *others,
+        "The target warns that containers leave securityContext at insecure defaults (capabilities, runAsNonRoot).",
+    ]

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
+import re
+
 from ansible_collections.knops.knative.plugins.module_utils._report.table import table
 
-from tests.report.results import fleet, result, service
+from tests.report.results import OBJECTS, fleet, result, service
 
 
 def test_a_row_for_each_service_then_reasons_and_counts():
@@ -40,3 +42,28 @@ def test_a_preview_says_that_it_is_one():
 
 def test_a_message_cannot_steer_the_terminal():
     assert "shop/cart: [2Jone two" in table(result(service("cart", "failed", message="\x1b[2Jone\ntwo")))
+
+
+def test_other_objects_are_listed_unless_unchanged_and_all_are_counted():
+    assert table(result(service("cart", "unchanged"), objects=OBJECTS))[2:] == [
+        "OBJECT                   OUTCOME",
+        "Secret shop/login        kept",
+        "Trigger shop/old         pruned",
+        "ConfigMap shop/settings  updated",
+        "Namespace shop           created",
+        "Secret shop/login: It was changed at the target.",
+        "0 created, 0 updated, 1 unchanged, 0 skipped, 0 failed",
+        "Other objects: 1 created, 1 updated, 1 unchanged, 1 kept, 1 pruned",
+    ]
+
+
+def test_a_preview_claims_no_deed():
+    text = "\n".join(table(result(service("cart"), objects=OBJECTS, plan_id="4f2a"), check_mode=True))
+    assert "Plan ID: 4f2a" in text
+    assert re.findall(r"(?<!would be )\b(?:created|updated|kept|pruned)\b", text) == []
+    assert text.count("would be created") == 4
+
+
+def test_the_reason_for_a_stopped_run_comes_before_what_it_skipped():
+    skipped = [service(f"app{number}", "skipped", message="not started.") for number in range(30)]
+    assert "Rights are missing." in table(result(*skipped, failed=True, msg="Rights are missing."))

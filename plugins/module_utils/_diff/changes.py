@@ -9,9 +9,9 @@ from typing import Any
 
 from .._model import images, names
 from .._model.bundle import Bundle, Revision, Workload
+from .._model.changes import changes as field_changes
 from .._model.objects import Key, Object, key_of
 from .._model.traffic import resolve, same_split, split
-from .._plan import compare
 
 HIDDEN = "(hidden)"
 ADDED, REMOVED, CHANGED = "added", "removed", "changed"
@@ -51,7 +51,7 @@ def between(before: Bundle, after: Bundle) -> dict[Key, list[Change]]:
 
 
 def _fields(key: Key, old: Any, new: Any, path: str = "") -> Iterator[Change]:
-    for field, before, after in compare.changes(old, new, path):
+    for field, before, after in field_changes(old, new, path):
         yield Change(key, ADDED if before is None else REMOVED if after is None else CHANGED, field, before, after)
 
 

@@ -9,6 +9,7 @@ from .._errors import KnopsError
 from .._model.objects import Object
 from .._progress import Progress
 from .._report.trim import trim
+from .._report.warnings import folded
 from .._report.write import check_report_path, write_report
 from .run import Call, outcome
 
@@ -19,9 +20,11 @@ def reported(action: str, task: Callable[[Call, Progress], Object], call: Call) 
         check_report_path(path)
     with Progress(call.params.get("progress_file")) as progress:
         result = outcome(lambda _call: task(call, progress), call)
+    if result.get("warnings"):
+        result["warnings"] = folded(result["warnings"])
     if path:
         try:
-            write_report(path, result, action=action, check_mode=call.check_mode)
+            write_report(path, result, action=action, check_mode=call.check_mode, params=call.params)
         except KnopsError as error:
             # The work is done, so its result must not be lost with the report.
             result |= {"failed": True, "msg": f"{result.get('msg', '')} {error}".strip()}

@@ -3,9 +3,9 @@
 
 from __future__ import annotations
 
+from .._model.changes import Change
 from .._model.objects import Object
 from .._plan import describe
-from .._plan.compare import Change
 from .view import plain, title
 
 

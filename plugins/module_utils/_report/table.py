@@ -6,57 +6,64 @@ from __future__ import annotations
 from .._model.objects import Object
 from .._model.traffic import split
 from .changes import changes_table
-from .view import PREVIEW, counts, plain, title, worst_first
+from .view import PREVIEW, aligned, counts, object_counts, outcome_word, plain, title, worst_first
 
 HEADER = ("SERVICE", "OUTCOME", "REVISIONS", "TRAFFIC", "URL")
 MOST_NOTES = 20
 
 
 def table(result: Object, most: int = 50, check_mode: bool = False) -> list[str]:
-    """Lines for a terminal: the Services, worst first, then the reasons, then the counts."""
+    """Lines for a terminal: the Services, worst first, the other objects, the reasons, then the counts."""
     if "changes" in result:
         return changes_table(result, most)
+    preview = check_mode and "matches" not in result
+    trimmed = result.get("trimmed") or {}
     services = worst_first(result.get("services"))
-    lines = _aligned([HEADER, *map(_row, services[:most])]) if services else []
-    unlisted = len(services[most:]) + (result.get("trimmed") or {}).get("services", 0)
-    if unlisted:
-        lines.append(f"... and {unlisted} more; a report lists them all")
-    notes = _notes(result, services)
-    lines += notes[:MOST_NOTES]
-    if notes[MOST_NOTES:]:
-        lines.append(f"... and {len(notes) - MOST_NOTES} more; a report lists them all")
-    lines.append(counts(result))
-    if check_mode and "matches" not in result:
-        lines.append(PREVIEW)
+    objects = [entry for entry in worst_first(result.get("objects")) if entry.get("outcome") != "unchanged"]
+    object_summary = object_counts(result)
+    touched = sum(number for outcome, number in object_summary.items() if outcome != "unchanged")
+    notes = _notes(result, [*services, *objects])
+    lines = [
+        *aligned(HEADER, [_row(service, preview) for service in services[:most]]),
+        _more(len(services[most:]) + trimmed.get("services", 0)),
+        *aligned(("OBJECT", "OUTCOME"), [(title(o), outcome_word(o.get("outcome"), preview)) for o in objects[:most]]),
+        _more(touched - len(objects[:most])),
+        *notes[:MOST_NOTES],
+        _more(len(notes) - MOST_NOTES),
+        counts(result.get("summary") or {}, preview),
+        f"Other objects: {counts(object_summary, preview)}" if object_summary else "",
+        f"Plan ID: {result['plan_id']}" if preview and result.get("plan_id") else "",
+        PREVIEW if preview else "",
+    ]
     return [plain(line) for line in lines if line]
 
 
-def _row(service: Object) -> tuple[str, ...]:
-    revisions = len(service.get("revisions") or []) or ""
-    cells = (title(service), service.get("outcome"), revisions, split(service.get("traffic")), service.get("url"))
-    return tuple(plain(cell) or "-" for cell in cells)
+def _more(number: int) -> str:
+    return f"... and {number} more; a report lists them all" if number > 0 else ""
 
 
-def _aligned(rows: list[tuple[str, ...]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+def _row(service: Object, preview: bool) -> tuple[object, ...]:
+    outcome, revisions = outcome_word(service.get("outcome"), preview), len(service.get("revisions") or []) or ""
+    return title(service), outcome, revisions, split(service.get("traffic")), service.get("url")
 
 
-def _notes(result: Object, services: list[Object]) -> list[str]:
+def _notes(result: Object, entries: list[Object]) -> list[str]:
     notes = [
         _reason(entry)
-        for entry in [*services, *(result.get("objects") or [])]
-        if entry.get("message") and entry.get("outcome") in ("failed", "skipped")
+        for outcome in ("failed", "skipped", "kept")
+        for entry in entries
+        if entry.get("message") and entry.get("outcome") == outcome
     ]
     notes += map(_difference, result.get("differences") or [])
-    if result.get("failed") and not notes:
-        return str(result.get("msg") or "Failed.").splitlines()
+    explained = result.get("differences") or any(entry.get("outcome") == "failed" for entry in entries)
+    if result.get("failed") and not (explained and notes):
+        return list(dict.fromkeys([*str(result.get("msg") or "Failed.").splitlines(), *notes]))
     return notes
 
 
 def _difference(entry: Object) -> str:
     if entry.get("field") == "exists":
-        return f"{title(entry)} is missing"
+        return f"{title(entry)} is {'missing' if entry.get('expected') else 'only at the target'}"
     found, expected = ("nothing" if entry.get(key) is None else str(entry[key])[:300] for key in ("found", "expected"))
     return f"{title(entry)}: {entry.get('field')} is {found}, expected {expected}"
 

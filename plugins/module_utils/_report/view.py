@@ -4,12 +4,16 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 
 from .._model.objects import Object
 
 BAD = ("failed", "differs")
 PREVIEW = "Check mode: nothing was written. Outcomes are the planned ones."
-_RANK = {"failed": 0, "differs": 0, "skipped": 1, "created": 3, "updated": 3}
+_RANK = {"failed": 0, "differs": 0, "skipped": 1, "kept": 1, "pruned": 1, "created": 3, "updated": 3}
+# The outcomes that a preview only promises.
+_DEEDS = ("created", "updated", "kept", "pruned", "exported")
 # Terminal escapes, line breaks and the marks that reorder text.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -36,17 +40,25 @@ def worst_first(entries: list[Object] | None) -> list[Object]:
     return sorted(entries or [], key=rank)
 
 
-def counts(result: Object) -> str:
-    return ", ".join(f"{number} {word}" for word, number in (result.get("summary") or {}).items())
+def outcome_word(outcome: object, preview: bool) -> str:
+    return f"would be {outcome}" if preview and outcome in _DEEDS else plain(outcome)
 
 
-def heading(result: Object, action: str, check_mode: bool) -> str:
-    name = {"import": "Import", "export": "Export", "verify": "Verification"}[action]
-    if check_mode and action != "verify":
-        name += " preview"
-    if result.get("failed"):
-        return f"{name} failed"
-    return f"{name} found differences" if result.get("differences") else name
+def counts(summary: Object, preview: bool) -> str:
+    return ", ".join(f"{number} {outcome_word(word, preview)}" for word, number in summary.items())
+
+
+def object_counts(result: Object) -> dict[str, int]:
+    """How many objects other than Services had each outcome, without the outcomes that none had."""
+    summary = result.get("object_summary") or Counter(entry.get("outcome") for entry in result.get("objects") or [])
+    return {outcome: number for outcome, number in summary.items() if number}
+
+
+def aligned(header: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
+    """The lines of a table for a terminal, or none where it has no rows."""
+    cells = [[plain(cell) or "-" for cell in row] for row in (header, *rows)] if rows else []
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
 
 def revision_rows(service: Object) -> list[tuple[str, str, list[str]]]:

@@ -3,7 +3,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
 import os
 import tempfile
@@ -11,22 +10,27 @@ from collections.abc import Callable
 from pathlib import Path
 
 from .._errors import KnopsError
+from .._formats import disk
 from .._model.objects import Object
 from . import markdown, page
+from .run import Run, shown_options
 from .view import worst_first
 
 # A list of what goes in, not of what stays out: a result may also carry a bundle with Secrets.
-FIELDS = ("changed", "failed", "msg", "dest", "summary", "matches", "warnings", "unchecked", "differences")
+FIELDS = (
+    *("source", "target", "dest", "plan_id", "changed", "failed", "msg", "summary", "object_summary"),
+    *("matches", "warnings", "unchecked", "differences"),
+)
 
 
-def _json(result: Object, action: str, check_mode: bool) -> str:
-    report = {"action": action, "check_mode": check_mode, "failed": False}
-    report |= {field: result[field] for field in FIELDS if field in result}
+def _json(result: Object, run: Run) -> str:
+    report = {"action": run.action, "check_mode": run.check_mode, "time": run.time, "options": run.options}
+    report |= {"failed": False} | {field: result[field] for field in FIELDS if field in result}
     report |= {field: worst_first(result.get(field)) for field in ("services", "objects")}
     return json.dumps(report, indent=2, default=str) + "\n"
 
 
-RENDERERS: dict[str, Callable[[Object, str, bool], str]] = {
+RENDERERS: dict[str, Callable[[Object, Run], str]] = {
     ".json": _json,
     ".md": markdown.render,
     ".markdown": markdown.render,
@@ -37,35 +41,22 @@ RENDERERS: dict[str, Callable[[Object, str, bool], str]] = {
 
 def check_report_path(path: str) -> None:
     """Refuse, before any work, a path that could not take the report afterwards."""
-    file = Path(path)
-    if file.suffix.lower() not in RENDERERS:
-        raise KnopsError(f"Cannot tell the format of the report {path}: end its name with .json, .md or .html.")
-    if os.path.isdir(file):
-        raise KnopsError(f"Cannot write the report {path}: that is a folder. Name a file.")
+    if Path(path).suffix.lower() not in RENDERERS:
+        raise KnopsError(f"Cannot tell the format of the report {path}", "end its name with .json, .md or .html")
+    if os.path.isdir(path):
+        raise KnopsError(f"Cannot write the report {path}: that is a folder", "Name a file")
     try:
-        tempfile.TemporaryFile(dir=file.parent).close()
+        tempfile.TemporaryFile(dir=os.path.dirname(os.path.realpath(path))).close()
     except OSError as error:
-        raise _unwritable(file, error) from None
+        raise KnopsError(
+            f"Cannot write the report {path}: {error.strerror}", "Name a file in a folder that exists and is writable"
+        ) from None
 
 
-def write_report(path: str, result: Object, *, action: str, check_mode: bool) -> None:
+def write_report(path: str, result: Object, *, action: str, check_mode: bool, params: Object | None = None) -> None:
     check_report_path(path)
-    file = Path(path)
-    text = RENDERERS[file.suffix.lower()](result, action, check_mode)
+    text = RENDERERS[Path(path).suffix.lower()](result, Run(action, check_mode, shown_options(params or {})))
     try:
-        handle, draft = tempfile.mkstemp(dir=file.parent, prefix=".report-")
-        try:
-            with open(handle, "w", encoding="utf-8") as stream:
-                stream.write(text)
-            os.replace(draft, file)
-        finally:
-            with contextlib.suppress(FileNotFoundError):
-                os.unlink(draft)
-    except OSError as error:
-        raise _unwritable(file, error) from None
-
-
-def _unwritable(file: Path, error: OSError) -> KnopsError:
-    return KnopsError(
-        f"Cannot write the report {file}: {error.strerror}. Name a file in a folder that exists and is writable."
-    )
+        disk.replace(path, text.encode())
+    except KnopsError as error:
+        raise KnopsError(error.cause, "name another file as the report") from None

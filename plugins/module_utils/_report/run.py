@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What a report says about its run, so that somebody can sign it off."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from datetime import datetime, timezone
+
+from .._model.objects import Object
+
+# Credentials, and what may hold one. The report's source and target say where the run went.
+_PRIVATE = ("kubeconfig", "host", "api_key", "client_key", "proxy", "identity", "source", "target", "bundle")
+_UNIMPORTANT = ("report", "progress_file")
+_NAMES = {"import": "Import", "export": "Export", "verify": "Verification", "assess": "Assessment"}
+
+
+def _now() -> str:
+    return datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+@dataclass(frozen=True)
+class Run:
+    action: str
+    check_mode: bool
+    # As shown_options() returns them.
+    options: Object = field(default_factory=dict)
+    time: str = field(default_factory=_now)
+
+    @property
+    def is_preview(self) -> bool:
+        """The other actions never write, so check mode makes no difference to them."""
+        return self.check_mode and self.action in ("import", "export")
+
+    def heading(self, result: Object) -> str:
+        name = _NAMES[self.action] + (" preview" if self.is_preview else "")
+        if result.get("failed") and "findings" not in result:
+            return f"{name} failed"
+        return f"{name} found differences" if result.get("differences") else name
+
+    def facts(self, result: Object) -> dict[str, str]:
+        facts = {
+            "Source": result.get("source") or self.options.get("src"),
+            "Target": result.get("target") or result.get("dest"),
+            "Time": self.time,
+            "Plan ID": result.get("plan_id"),
+        }
+        return {label: text for label, text in facts.items() if text}
+
+    def option_lines(self) -> list[str]:
+        return [f"{name}: {_written(value)}" for name, value in self.options.items()]
+
+
+def shown_options(params: Object) -> Object:
+    """The options that have a value. Of patches, checks and whatever else has parts, only their number is shown."""
+    shown: Object = {}
+    for name, value in sorted(params.items()):
+        if name in (*_PRIVATE, *_UNIMPORTANT) or value in (None, "", [], {}):
+            continue
+        has_parts = isinstance(value, dict) or (isinstance(value, list) and any(isinstance(v, dict) for v in value))
+        # A private key can be given as a recipient by mistake.
+        is_counted = name == "recipients" or (has_parts and not name.endswith("_map"))
+        shown[name] = f"{len(value)} (not shown)" if is_counted else value
+    return shown
+
+
+def _written(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
