@@ -41,7 +41,7 @@ def fleet(size):
     """Only the last Service failed."""
     good = [service(f"app{number}", ("created", "updated", "unchanged")[number % 3]) for number in range(size - 1)]
     bad = service("zebra", "failed", message="Revision zebra-00002 is not Ready: ProgressDeadlineExceeded.")
-    return result(*good, bad, failed=True, msg="1 Service failed.")
+    return result(*good, bad, failed=True, msg=bad["message"])
 
 
 def other(kind, name, outcome, **fields):

@@ -64,6 +64,17 @@ def test_a_preview_claims_no_deed():
     assert text.count("would be created") == 4
 
 
-def test_the_reason_for_a_stopped_run_comes_before_what_it_skipped():
+def test_what_a_stopped_run_skipped_does_not_crowd_out_its_reason():
     skipped = [service(f"app{number}", "skipped", message="not started.") for number in range(30)]
     assert "Rights are missing." in table(result(*skipped, failed=True, msg="Rights are missing."))
+
+
+def test_each_reason_is_there_once():
+    failed = service("cart", "failed", message="shop/cart: no such image.")
+    difference = {"namespace": "shop", "name": "pay", "field": "exists", "expected": True, "found": False}
+    msg = "Rights are missing.\nshop/cart: no such image.\nThe target differs from the backup:\nshop/pay is missing."
+    assert table(result(failed, failed=True, msg=msg, differences=[difference]))[2:-1] == [
+        "shop/cart: no such image.",
+        "shop/pay is missing",
+        "Rights are missing.",
+    ]

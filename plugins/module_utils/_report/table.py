@@ -10,6 +10,7 @@ from .view import PREVIEW, aligned, counts, object_counts, outcome_word, plain, 
 
 HEADER = ("SERVICE", "OUTCOME", "REVISIONS", "TRAFFIC", "URL")
 MOST_NOTES = 20
+_DIFFERS = "The target differs from"
 
 
 def table(result: Object, most: int = 50, check_mode: bool = False) -> list[str]:
@@ -30,9 +31,10 @@ def table(result: Object, most: int = 50, check_mode: bool = False) -> list[str]
         _more(touched - len(objects[:most])),
         *notes[:MOST_NOTES],
         _more(len(notes) - MOST_NOTES),
+        *_of_the_run(result, [*services, *objects]),
         counts(result.get("summary") or {}, preview),
         f"Other objects: {counts(object_summary, preview)}" if object_summary else "",
-        f"Plan ID: {result['plan_id']}" if preview and result.get("plan_id") else "",
+        f"Plan ID: {result['plan_id']}" if result.get("plan_id") else "",
         PREVIEW if preview else "",
     ]
     return [plain(line) for line in lines if line]
@@ -54,11 +56,18 @@ def _notes(result: Object, entries: list[Object]) -> list[str]:
         for entry in entries
         if entry.get("message") and entry.get("outcome") == outcome
     ]
-    notes += map(_difference, result.get("differences") or [])
-    explained = result.get("differences") or any(entry.get("outcome") == "failed" for entry in entries)
-    if result.get("failed") and not (explained and notes):
-        return list(dict.fromkeys([*str(result.get("msg") or "Failed.").splitlines(), *notes]))
-    return notes
+    return [*notes, *map(_difference, result.get("differences") or [])]
+
+
+def _of_the_run(result: Object, entries: list[Object]) -> list[str]:
+    """The lines of a failure's message that no note repeats."""
+    if not result.get("failed"):
+        return []
+    said = {line for entry in entries for line in str(entry.get("message") or "").splitlines()}
+    differing = [title(entry) for entry in result.get("differences") or []]
+    repeats = ("And ", *(name + end for name in differing for end in ": "), *([_DIFFERS] if differing else []))
+    lines = str(result.get("msg") or "Failed.").splitlines()
+    return [line for line in dict.fromkeys(lines) if line not in said and not line.startswith(repeats)]
 
 
 def _difference(entry: Object) -> str:
