@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from tests.cluster import local_pair, registry
-from tests.cluster.programs import program
+from tests.cluster.programs import needed, program
 
 STOP = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -42,7 +42,7 @@ def run_registry(options):
 
 
 def fetch(_):
-    for name in ("etcd", "kube-apiserver", "kube-controller-manager"):
+    for name in needed():
         print(program(name))
 
 
