@@ -1,14 +1,18 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 ---
 - name: Back up Knative Services
-  hosts: localhost
-  connection: local
+  hosts: "{{ lookup('knops.knative._hosts', migrate_hosts | default('')) }}"
+  serial: "{{ migrate_serial | default('') | knops.knative.option([0], 'list') }}"
+  max_fail_percentage: "{{ migrate_max_fail_percentage | default('') | knops.knative.option(100) }}"
   gather_facts: false
   vars:
+    # A host stands for a cluster. Nothing logs in to it, whatever the inventory says.
+    ansible_connection: local
     # With localhost in an inventory, as in AWX, discovery would pick a Python that lacks our packages.
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
     # Credentials reach the module through a pipe, not through a file.
     ansible_pipelining: true
+    _migrate_sum_up: true
   tasks:
     - name: Run the role
       ansible.builtin.import_role:

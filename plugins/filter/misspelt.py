@@ -55,6 +55,10 @@ GUESSES = {
     **dict.fromkeys(("source_namespace", "source_namespaces"), "write migrate_namespaces"),
     **dict.fromkeys(("target_namespace", "target_namespaces"), "write migrate_namespace_map"),
     **dict.fromkeys(("service", "services"), "write migrate_names"),
+    **dict.fromkeys(("plan", "plan_id"), "write migrate_expect_plan"),
+    **dict.fromkeys(("targets", "inventory"), "write migrate_hosts"),
+    "limit": "run with --limit",
+    **dict.fromkeys(("at", "date", "git_date", "git_time"), "write migrate_git_at"),
 }
 
 

@@ -4,7 +4,9 @@
 from __future__ import annotations
 
 import os
+import textwrap
 import threading
+from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
@@ -26,12 +28,19 @@ class ClusterAction(NormalAction):  # type: ignore[misc]
                 stack.enter_context(relaying(stopped))
                 if not task.no_log and not task.args.get("progress_file"):
                     stack.callback(setattr, task, "args", task.args)
-                    path = stack.enter_context(following(Display().display, stopped))
+                    path = stack.enter_context(following(_printer(task_vars or {}), stopped))
                     task.args = {**task.args, "progress_file": path}
             result: dict[str, Any] = super().run(tmp, task_vars)
         # The echo of the arguments may hold a kubeconfig, or a bundle with Secrets.
         result.pop("invocation", None)
         return result
+
+
+def _printer(variables: dict[str, Any]) -> Callable[[str], None]:
+    """Hosts that run side by side share the terminal, so each line then starts with its host."""
+    has_company = len(variables.get("ansible_play_hosts_all", [])) > 1
+    prefix = f"[{variables['inventory_hostname']}] " if has_company else ""
+    return lambda text: Display().display(textwrap.indent(text, prefix))
 
 
 def _anchor_kubeconfigs() -> None:

@@ -10,6 +10,7 @@ from tests.playbooks.definitions import ENTRIES, TEMPLATES, load
 from tests.playbooks.running import ROOT
 
 TASKS = {"kn_export": "export", "kn_import": "import", "kn_verify": "compare"}
+PER_HOST = ("report", "expect_plan")
 VARIABLES = {name: spec for entry in ENTRIES.values() for name, spec in entry["options"].items()}
 
 
@@ -24,8 +25,12 @@ def test_the_role_passes_every_option_on(module):
     (task,) = load(f"roles/migrate/tasks/{TASKS[module]}.yml")
     passed = task[f"knops.knative.{module}"]
     assert set(passed) == set(options(module)) - {*CONNECTION, "bundle", "progress_file"}
-    for name in set(passed) - {"src", "source", "dest"}:
-        assert passed[name].startswith(f"{{{{ migrate_{name} | ")
+    for name in set(passed) - {"src", "source", "dest", "target"}:
+        assert f"migrate_{name}" in VARIABLES
+        if name in PER_HOST:
+            assert passed[name].startswith(f"{{{{ _migrate_prepared.{name} ")
+        else:
+            assert passed[name].startswith(f"{{{{ migrate_{name} | ")
         if options(module)[name].get("type") == "str" and "choices" in options(module)[name]:
             assert set(VARIABLES[f"migrate_{name}"]["choices"]) == {*options(module)[name]["choices"], ""}
 

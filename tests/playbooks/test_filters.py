@@ -4,6 +4,7 @@ from ansible.errors import AnsibleFilterError
 from ansible_collections.knops.knative.plugins.filter.connection import READERS, connection
 from ansible_collections.knops.knative.plugins.filter.misspelt import misspelt
 from ansible_collections.knops.knative.plugins.filter.option import option
+from ansible_collections.knops.knative.plugins.filter.table import table
 from ansible_collections.knops.knative.plugins.module_utils._module.options import CONNECTION
 
 UNSET = object()
@@ -95,3 +96,19 @@ def test_only_near_misses_are_misspelt():
 def test_a_guessed_name_is_not_ignored(name, advice):
     (complaint,) = misspelt([name], ["migrate_target", "migrate_target_context"])
     assert advice in complaint
+
+
+def test_the_table_of_a_loop_has_each_item_and_none_of_its_credentials():
+    def result(name, item):
+        services = [{"namespace": "shop", "name": name, "outcome": "created"}]
+        return {"summary": {"created": 1}, "services": services, "ansible_loop_var": "region", "region": item}
+
+    first, second = result("cart", "eu"), result("web", {"api_key": "hunter2"})
+    lines = table({"results": [first, second, {"skipped": True}], "msg": "All items completed"})
+    assert lines == ["Item 1: eu", *table(first), "", "Item 2:", *table(second), "", "Item 3:", "Skipped."]
+    assert table([first]) == ["Item 1: eu", *table(first)]
+
+
+def test_the_table_says_what_it_takes():
+    with pytest.raises(AnsibleFilterError, match="register"):
+        table("result")

@@ -40,6 +40,8 @@ def test_preview_then_migrate_as_the_readme_says(source, target, namespace, prox
     assert f"\n1/1 {namespace}/cart created" in output
     url = target.get("Service", namespace, "cart")["status"]["url"]
     assert re.search(rf"{namespace}/cart +created +2 +60% cart-00001 \(stable\), 40% cart-00002 +{url}", output)
+    assert f"\n{namespace}/cart  created" in output, "the table is not plain text"
+    assert not re.search(r"(?i)^TASK .*fail", output, re.MULTILINE)
     # Real Knative has advice of its own on the securityContext.
     assert not re.search(r"\[WARNING\]: (?!The target warns)", output)
     assert not [request for request in old.requests if request.is_write]
@@ -61,9 +63,29 @@ def test_a_failure_ends_with_the_table_and_no_value_is_templated(source, namespa
     output = play(tmp_path, "verify.yml", fails=True, target_kubeconfig=source.kubeconfig, file="cart.yaml")
     table = output.partition("Show the outcome")[2]
     assert re.search(rf"{namespace}/cart +differs", table)
-    assert JINJA in table.partition("Fail with the reason")[0]
-    assert JINJA in table.partition("Fail with the reason")[2]
+    assert JINJA in table.partition("Fail the run")[0]
+    assert output.count(JINJA) == 1
     assert '"services"' not in output
+
+
+def test_a_rescue_block_gets_the_whole_result(source, namespace, tmp_path):
+    source.deploy(namespace, "cart", "dev.local/cart:1", metadata={"annotations": {"note": JINJA}})
+    modules.succeed("kn_export", kubeconfig=source.kubeconfig, namespaces=[namespace], dest=tmp_path / "cart.yaml")
+    source.patch("Service", namespace, "cart", {"metadata": {"annotations": {"note": "changed"}}})
+    role = {"ansible.builtin.include_role": {"name": "knops.knative.migrate", "tasks_from": "verify"}}
+    conditions = ["migrate_result is failed", "migrate_result.summary.differing == 1"]
+    rescue = [{"ansible.builtin.assert": {"that": conditions}}, {"debug": {"msg": "{{ migrate_result.msg }}"}}]
+    settings = {"ansible_python_interpreter": "{{ ansible_playbook_python }}"}
+    own = {
+        "hosts": "localhost",
+        "gather_facts": False,
+        "vars": settings,
+        "tasks": [{"block": [role], "rescue": rescue}],
+    }
+    (tmp_path / "own.yml").write_text(json.dumps([own]))
+    env = {"ANSIBLE_COLLECTIONS_PATH": ROOT / "collections"}
+    output = play(tmp_path, tmp_path / "own.yml", env=env, target_kubeconfig=source.kubeconfig, file="cart.yaml")
+    assert JINJA in output.partition("TASK [debug]")[2]
 
 
 @pytest.mark.parametrize(
@@ -73,6 +95,9 @@ def test_a_failure_ends_with_the_table_and_no_value_is_templated(source, namespa
         ("migrate.yml", {"on_conflict": "merge"}, "must be one of: fail, rename, skip"),
         ("migrate.yml", {"namespace_map": "shop"}, "old=new"),
         ("backup.yml", {}, "Set migrate_file"),
+        ("migrate.yml", {"hosts": "regions"}, "matches no host"),
+        ("migrate.yml", {"require_preview": "yes"}, "no preview has handed on a plan"),
+        ("restore.yml", {"file": "x", "git_at": "yesterday"}, "set migrate_git_repository"),
         ("verify.yml", {}, "nothing to compare"),
         ("backup.yml", {"file": "../up", "git_repository": "backups.git"}, "a path inside the repository"),
         ("restore.yml", {"file": "x", "git_repository": "https://me:hunter2@127.0.0.1:1/r"}, "Use an SSH key"),

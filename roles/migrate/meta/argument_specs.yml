@@ -30,12 +30,6 @@ argument_specs:
             description: Which Revisions to read. By default V(routed), those with traffic or a tag, and the latest.
             type: str
             choices: [routed, all, ""]
-          migrate_include:
-            description:
-              - What to take besides the Services, of V(configmaps), V(serviceaccounts), V(secrets), V(volumeclaims),
-                V(domainmappings) and V(eventing), or V(all). The first two by default.
-            type: list
-            elements: str
         - &target
           migrate_target_kubeconfig:
             description: Path or content of the target's kubeconfig.
@@ -61,6 +55,13 @@ argument_specs:
           migrate_patches:
             description: Changes to the Services, as O(knops.knative.kn_import#module:patches) takes them.
             type: raw
+          migrate_rewrite_references:
+            description: Whether the maps also apply to addresses and images in env values, arguments and ConfigMaps.
+            type: raw
+          migrate_traffic:
+            description: V(latest) takes only the latest Ready code, with all traffic and no tags. V(source) by default.
+            type: str
+            choices: [source, latest, ""]
           migrate_pin_digests:
             description: Whether to run the image digests that the source ran. Yes by default.
             type: raw
@@ -68,13 +69,31 @@ argument_specs:
             description: What to do with a Service that an operator controlled at the source. V(skip) by default.
             type: str
             choices: [skip, detach, fail, ""]
+          migrate_origin:
+            description: A name for where imports come from. What an import makes carries it as a label.
+            type: str
+          migrate_checks:
+            description: Requests that each Revision with traffic must answer, as O(knops.knative.kn_import#module:checks) takes them.
+            type: raw
+          migrate_ingress:
+            description: The C(host:port) at which to send checks of a Service's own URL.
+            type: str
         - &common
+          migrate_hosts:
+            description: For the playbooks, an inventory pattern. Each host is a cluster, with that host's variables.
+            type: raw
+          migrate_serial:
+            description: For the playbooks, how many hosts to take at a time, such as V(1) or V(1,50%).
+            type: raw
+          migrate_max_fail_percentage:
+            description: For the playbooks, start no further batch of hosts when more than this share of one has failed.
+            type: raw
           migrate_namespaces:
             description: Namespaces to take Services from. By default the context's, or all that are in the backup.
             type: list
             elements: str
           migrate_names:
-            description: Names or globs of the Services to take.
+            description: Names or globs of the Services to take, each with or without C(NAMESPACE/) in front.
             type: list
             elements: str
           migrate_exclude:
@@ -88,10 +107,27 @@ argument_specs:
           migrate_query:
             description: A JMESPath expression that is true for the Services to take.
             type: str
+          migrate_include:
+            description:
+              - What to take besides the Services, of V(configmaps), V(serviceaccounts), V(secrets), V(volumeclaims),
+                V(domainmappings) and V(eventing), or V(all). By default the first two from a cluster, and all from a file.
+            type: list
+            elements: str
+          migrate_include_kinds:
+            description: Further kinds to take from the selected namespaces, such as V(NetworkPolicy).
+            type: list
+            elements: str
+          migrate_with_dependencies:
+            description: Whether to add the Services that the selected ones call. No by default.
+            type: raw
           migrate_report:
             description: A C(.json), C(.md) or C(.html) file to write a report to, also after a failure and in check mode.
             type: str
         - &import
+          migrate_state:
+            description: V(absent) deletes what imports of this origin made for the selected Services. V(present) by default.
+            type: str
+            choices: [present, absent, ""]
           migrate_create_namespace:
             description: Whether to create a namespace that the target lacks. Yes by default.
             type: raw
@@ -99,8 +135,41 @@ argument_specs:
             description: What to do where other content has taken a name at the target. V(fail) by default.
             type: str
             choices: [fail, rename, skip, ""]
+          migrate_on_target_changed:
+            description: What to do with what an import made and somebody has since changed at the target.
+            type: str
+            choices: [overwrite, keep, fail, ""]
           migrate_overwrite:
             description: Whether to replace ConfigMaps and the like that exist with other content. No by default.
+            type: raw
+          migrate_prune:
+            description: Whether to delete what imports of this origin made and the source no longer has. No by default.
+            type: raw
+          migrate_max_prune:
+            description: With more Services than this to delete, nothing is written. V(10) by default.
+            type: raw
+          migrate_expect_plan:
+            description: Refuse any plan but the one with this C(plan_id). For many hosts, a map with one for each.
+            type: raw
+          migrate_require_preview:
+            description: Whether to refuse any plan but the one that an earlier job of this workflow previewed.
+            type: raw
+          migrate_release_holds:
+            description: Whether to end the holds of the selected Services as they stand, instead of importing.
+            type: raw
+          migrate_images:
+            description: Whether to V(check) that each image exists where the target pulls it, or to V(copy) it there first.
+            type: str
+            choices: [skip, check, copy, ""]
+          migrate_overwrite_tags:
+            description: Whether copying may move a tag at the target registry that points to another image. No by default.
+            type: raw
+          migrate_insecure_registries:
+            description: Registries to reach over plain HTTP.
+            type: list
+            elements: str
+          migrate_restart_pods:
+            description: Whether to restart running pods whose ConfigMap or Secret this run changed. No by default.
             type: raw
           migrate_start_pods:
             description: Set to no to start no pod that Knative lets us avoid.
@@ -142,6 +211,9 @@ argument_specs:
           migrate_git_version:
             description: The branch to use instead of the default one. For reading, also a tag or a commit.
             type: str
+          migrate_git_at:
+            description: A date or time. The backup in git is read as it was then. Only for reading.
+            type: raw
       migrate_layout:
         description: One file, or a folder with a file for each Service. V(tree) by default in git, else V(file).
         type: str

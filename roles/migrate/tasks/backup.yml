@@ -1,22 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 ---
 - name: Check the variables
-  ansible.builtin.import_tasks: spelling.yml
+  ansible.builtin.import_tasks: prepare.yml
+  vars:
+    _migrate_entry: backup
 
-- name: Back up
-  block:
-    - name: Find the file
-      ansible.builtin.import_tasks: file.yml
-
-    - name: Export to the file
-      ansible.builtin.import_tasks: export.yml
-
-    - name: Keep the backup in git
-      ansible.builtin.include_tasks: git_push.yml
-      when: _migrate_in_git and not ansible_check_mode
-  always:
-    - name: Clean up
-      ansible.builtin.import_tasks: git_remove.yml
+- name: Choose where the backup goes
+  ansible.builtin.include_tasks: "{{ 'git_write.yml' if _migrate_in_git else 'export.yml' }}"
 
 - name: Sum up
   ansible.builtin.import_tasks: outcome.yml

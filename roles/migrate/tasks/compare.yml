@@ -21,9 +21,9 @@
     pin_digests: "{{ migrate_pin_digests | knops.knative.option(omit) }}"
     on_operator_owned: "{{ migrate_on_operator_owned | knops.knative.option(omit) }}"
     strict: "{{ migrate_strict | knops.knative.option(omit) }}"
-    report: "{{ migrate_report | knops.knative.option(omit, 'path') }}"
+    report: "{{ _migrate_prepared.report or omit }}"
   module_defaults:
     group/knops.knative.knative: "{{ _migrate_target }}"
   register: migrate_result
-  # The other failures are for outcome.yml to raise.
-  failed_when: migrate_result is failed and migrate_result.summary is not defined
+  # outcome.yml raises the failures that a module reports. Only a crash ends the run here.
+  failed_when: migrate_result.module_stderr is defined

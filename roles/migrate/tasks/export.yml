@@ -15,7 +15,9 @@
     include: "{{ migrate_include | knops.knative.option(omit, 'list') }}"
     recipients: "{{ migrate_recipients | knops.knative.option(omit, 'list') }}"
     plaintext_secrets: "{{ migrate_plaintext_secrets | knops.knative.option(omit) }}"
-    report: "{{ migrate_report | knops.knative.option(omit, 'path') }}"
+    report: "{{ _migrate_prepared.report or omit }}"
   module_defaults:
     group/knops.knative.knative: "{{ _migrate_source }}"
   register: migrate_result
+  # outcome.yml raises the failures that a module reports. Only a crash ends the run here.
+  failed_when: migrate_result.module_stderr is defined

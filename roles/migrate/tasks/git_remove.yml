@@ -2,9 +2,8 @@
 ---
 - name: Remove the clone
   ansible.builtin.file:
-    path: "{{ _migrate_clone.path }}"
+    path: "{{ _migrate_clone.folder }}"
     state: absent
-  when: _migrate_clone.path is defined
   check_mode: false
   diff: false
   changed_when: false

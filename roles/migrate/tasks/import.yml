@@ -30,9 +30,9 @@
     concurrency: "{{ migrate_concurrency | knops.knative.option(omit) }}"
     max_waiting: "{{ migrate_max_waiting | knops.knative.option(omit) }}"
     verify: "{{ migrate_verify | knops.knative.option(true) }}"
-    report: "{{ migrate_report | knops.knative.option(omit, 'path') }}"
+    report: "{{ _migrate_prepared.report or omit }}"
   module_defaults:
     group/knops.knative.knative: "{{ _migrate_target }}"
   register: migrate_result
-  # The other failures are for outcome.yml to raise.
-  failed_when: migrate_result is failed and migrate_result.summary is not defined
+  # outcome.yml raises the failures that a module reports. Only a crash ends the run here.
+  failed_when: migrate_result.module_stderr is defined

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 ---
 - name: Check the variables
-  ansible.builtin.import_tasks: spelling.yml
+  ansible.builtin.import_tasks: prepare.yml
+  vars:
+    _migrate_entry: main
 
 - name: Import from the source cluster
   ansible.builtin.import_tasks: import.yml

@@ -1,20 +1,15 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 ---
 - name: Check the variables
-  ansible.builtin.import_tasks: spelling.yml
+  ansible.builtin.import_tasks: prepare.yml
+  vars:
+    _migrate_entry: restore
 
-- name: Restore
-  block:
-    - name: Find the file
-      ansible.builtin.import_tasks: file.yml
-
-    - name: Import from the file
-      ansible.builtin.import_tasks: import.yml
-      vars:
-        _migrate_from_file: true
-  always:
-    - name: Clean up
-      ansible.builtin.import_tasks: git_remove.yml
+- name: Choose what to read
+  ansible.builtin.include_tasks: "{{ 'git_read.yml' if _migrate_in_git else _migrate_reader }}"
+  vars:
+    _migrate_reader: import.yml
+    _migrate_from_file: true
 
 - name: Sum up
   ansible.builtin.import_tasks: outcome.yml

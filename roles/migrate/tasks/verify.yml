@@ -1,28 +1,15 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 ---
 - name: Check the variables
-  ansible.builtin.import_tasks: spelling.yml
-
-- name: Verify
+  ansible.builtin.import_tasks: prepare.yml
   vars:
-    _migrate_from_file: "{{ _migrate_has_file or _migrate_in_git }}"
-  block:
-    - name: Require something to compare with
-      ansible.builtin.fail:
-        msg: >-
-          There is nothing to compare the target with.
-          Set migrate_file, or name the source with migrate_source_context or migrate_source_kubeconfig.
-      when: not (_migrate_from_file or _migrate_source or _migrate_target)
+    _migrate_entry: verify
 
-    - name: Find the file
-      ansible.builtin.import_tasks: file.yml
-      when: _migrate_from_file
-
-    - name: Compare
-      ansible.builtin.import_tasks: compare.yml
-  always:
-    - name: Clean up
-      ansible.builtin.import_tasks: git_remove.yml
+- name: Choose what to read
+  ansible.builtin.include_tasks: "{{ 'git_read.yml' if _migrate_in_git else _migrate_reader }}"
+  vars:
+    _migrate_reader: compare.yml
+    _migrate_from_file: "{{ _migrate_has_file }}"
 
 - name: Sum up
   ansible.builtin.import_tasks: outcome.yml

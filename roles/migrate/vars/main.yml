@@ -7,11 +7,8 @@ _migrate_target: >-
 
 _migrate_has_file: "{{ migrate_file | knops.knative.option('') != '' }}"
 _migrate_in_git: "{{ migrate_git_repository | knops.knative.option('') != '' }}"
-_migrate_path: >-
-  {{ [_migrate_clone.path, migrate_file | string | trim] | path_join
-     if _migrate_in_git else migrate_file | knops.knative.option('', 'path') }}
-
-_migrate_table: "{{ migrate_result | knops.knative.table(check_mode=ansible_check_mode) }}"
+_migrate_path_in_git: "{{ migrate_file | string | trim }}"
+_migrate_path: "{{ _migrate_clone.path if _migrate_in_git else migrate_file | knops.knative.option('', 'path') }}"
 
 _migrate_misspelt: >-
   {{ query('ansible.builtin.varnames', '^migrate_')

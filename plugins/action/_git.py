@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Runs _git and says which commit it read or pushed."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.plugins.action.normal import ActionModule as NormalAction
+from ansible.utils.display import Display
+
+
+class ActionModule(NormalAction):  # type: ignore[misc]
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        result: dict[str, Any] = super().run(tmp, task_vars)
+        if result.get("commit") and not self._task.no_log:
+            Display().display(f"{'Pushed' if result.get('changed') else 'Reading'} commit {result['commit']}")
+        return result

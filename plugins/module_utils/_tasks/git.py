@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What the role does with a git repository before and after it uses a backup there."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+from datetime import datetime
+from pathlib import Path
+
+from .._errors import KnopsError
+from .._git.clone import Clone
+from .._git.moments import moment
+from .._model.objects import Object
+from .._module.run import Call
+from .._report.view import plain
+from .kn_diff import diff
+
+
+def fetch(call: Call) -> Object:
+    """Clone into a new folder, also in check mode. The caller removes it."""
+    folder = Path(tempfile.mkdtemp(prefix="knative-backups-"))
+    try:
+        clone, commit = Clone(folder / "clone"), None
+        if call.params["step"] == "open":
+            _for_writing(clone, call.params)
+        else:
+            commit = _for_reading(clone, call.params)
+    except BaseException:
+        shutil.rmtree(folder)
+        raise
+    return {"changed": False, "folder": str(folder), "path": str(clone.folder / call.params["path"]), "commit": commit}
+
+
+def _for_writing(clone: Clone, params: Object) -> None:
+    clone.fetch(params["repository"])
+    if params["version"]:
+        clone.switch_to_branch(params["version"])
+    else:
+        clone.require_default_branch()
+
+
+def _for_reading(clone: Clone, params: Object) -> str:
+    then = moment(params["at"], datetime.now().astimezone()) if params["at"] else None
+    clone.fetch(params["repository"])
+    clone.go_to(params["version"], then)
+    if not (clone.folder / params["path"]).exists():
+        held = ", ".join(sorted(entry.name for entry in clone.folder.iterdir() if entry.name != ".git")[:10])
+        raise KnopsError(
+            f"The repository has no {params['path']} in commit {plain(clone.last_change('.'))} (it has {plain(held)})",
+            "check migrate_file, migrate_git_version and migrate_git_at",
+        )
+    return plain(clone.last_change(params["path"]))
+
+
+def push(call: Call) -> Object:
+    folder, path = Path(call.params["folder"]), call.params["path"]
+    clone = Clone(folder / "clone")
+    if call.check_mode or not (clone.folder / path).exists() or not clone.stage(path):
+        return {"changed": False}
+    clone.copy_committed(folder / "before")
+    subject = f"Back up {path}: {_what_changed(folder / 'before' / path, clone.folder / path)}"
+    clone.commit(subject)
+    clone.push()
+    return {"changed": True, "commit": plain(clone.last_change(path))}
+
+
+def _what_changed(before: Path, after: Path) -> str:
+    if not before.exists():
+        before.mkdir(parents=True)
+    try:
+        compared = diff({"before": str(before), "after": str(after), "identity": None})
+    except KnopsError:
+        # A backup must not be lost for want of a message.
+        return "cannot be compared with the one before"
+    return str(compared["summary"]) if compared["changes"] else "no Service or object changed"

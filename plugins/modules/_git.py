@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: _git
+short_description: Keep the backups of the role migrate in git (internal)
+version_added: 1.1.0
+author: The knops.knative authors (@knops)
+description:
+  - For the role C(knops.knative.migrate) only. It may change in any release.
+requirements:
+  - git
+options:
+  step:
+    description: Clone in order to V(read) a backup, V(open) a clone to write one, or commit and V(push) it.
+    type: str
+    choices: [read, open, push]
+    required: true
+  path:
+    description: The backup's path in the repository.
+    type: str
+    required: true
+  repository:
+    description: What to clone.
+    type: str
+  version:
+    description: A branch or, for reading, a tag or a commit.
+    type: str
+  at:
+    description: Read the backup as it was at this date or time.
+    type: str
+  folder:
+    description: For V(push), the RV(folder) that V(open) returned.
+    type: str
+"""
+
+EXAMPLES = r"""
+- name: Use it through the role
+  ansible.builtin.import_role:
+    name: knops.knative.migrate
+    tasks_from: backup
+  vars:
+    migrate_git_repository: git@git.example.com:ops/backups.git
+    migrate_file: clusters/prod
+"""
+
+RETURN = r"""
+folder:
+  description: A temporary folder that holds the clone. The caller removes it.
+  returned: after cloning
+  type: str
+path:
+  description: Where the backup is in that folder.
+  returned: after cloning
+  type: str
+commit:
+  description: The hash, time and subject of the commit that was read or pushed.
+  returned: where there is one
+  type: str
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._model.objects import Object
+from ..module_utils._module.run import Call, run
+from ..module_utils._tasks.git import fetch, push
+
+ARGUMENTS: Object = {
+    "argument_spec": {
+        "step": {"type": "str", "choices": ["read", "open", "push"], "required": True},
+        "path": {"type": "str", "required": True},
+        "repository": {"type": "str"},
+        "version": {"type": "str"},
+        "at": {"type": "str"},
+        "folder": {"type": "str"},
+    },
+    "required_if": [("step", "read", ["repository"]), ("step", "open", ["repository"]), ("step", "push", ["folder"])],
+}
+
+
+def task(call: Call) -> Object:
+    return push(call) if call.params["step"] == "push" else fetch(call)
+
+
+def main() -> None:
+    run(AnsibleModule(**ARGUMENTS, supports_check_mode=True), task)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Only the documentation: plugins/action/_outcome.py does the work."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: _outcome
+short_description: Show the outcome of the role migrate (internal)
+version_added: 1.1.0
+author: The knops.knative authors (@knops)
+description:
+  - For the role C(knops.knative.migrate) only. It may change in any release.
+  - Prints the table of C(migrate_result), sums up many hosts, and keeps both as the artifacts of the job.
+"""
+
+EXAMPLES = r"""
+- name: Use it through the role
+  ansible.builtin.import_role:
+    name: knops.knative.migrate
+"""

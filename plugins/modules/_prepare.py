@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Only the documentation: plugins/action/_prepare.py does the work."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: _prepare
+short_description: Check the variables of the role migrate (internal)
+version_added: 1.1.0
+author: The knops.knative authors (@knops)
+description:
+  - For the role C(knops.knative.migrate) only. It may change in any release.
+  - Refuses variables that make no sense, and works out the report's path and the expected plan for this host.
+"""
+
+EXAMPLES = r"""
+- name: Use it through the role
+  ansible.builtin.import_role:
+    name: knops.knative.migrate
+"""

@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The inventory's hosts as targets: which they are, and a file of its own for each."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ansible.constants import LOCALHOST
+from ansible.inventory.manager import InventoryManager
+
+from ._settings import is_unset
+
+Groups = Mapping[str, Sequence[str]]
+MOST_NAMED = 5
+
+
+def as_pattern(value: Any) -> str | None:
+    if is_unset(value):
+        return None
+    parts = value if isinstance(value, list | tuple) else str(value).splitlines()
+    return ",".join(str(part).strip() for part in parts if str(part).strip()) or None
+
+
+def matching(pattern: str, groups: Groups, loader: Any) -> list[str]:
+    """The hosts that the pattern names, whatever --limit says."""
+    inventory = InventoryManager(loader, parse=False)
+    for group, hosts in groups.items():
+        inventory.add_group(group)
+        for host in hosts:
+            inventory.add_host(host, group=group)
+    return [host.name for host in inventory.get_hosts(pattern)]
+
+
+def unused_warning(groups: Groups) -> str | None:
+    hosts = [host for host in groups.get("all", []) if host not in LOCALHOST]
+    if not hosts:
+        return None
+    named = ", ".join(hosts[:MOST_NAMED]) + (", ..." if hosts[MOST_NAMED:] else "")
+    return (
+        f"The inventory's hosts ({named}) are not used: this playbook runs once, for localhost. To make each host a "
+        "target, add -e migrate_hosts=all, or name a group."
+    )
+
+
+def own_path(path: str, host: str, is_shared: bool, is_host_variable: bool) -> str:
+    """The path with the host's name before its extension, unless it was chosen for this host alone."""
+    holds_name = re.search(rf"(?<![^\W_]){re.escape(host)}(?![^\W_])", path)
+    if not is_shared and (is_host_variable or holds_name):
+        return path
+    stem, extension = os.path.splitext(path)
+    return f"{stem}-{host.replace(os.sep, '_')}{extension}"
