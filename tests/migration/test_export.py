@@ -87,3 +87,34 @@ def test_a_deploy_in_mid_export_gives_the_state_before_or_after(source, target, 
 
     target.ensure_namespace(namespace)
     side_by_side(interrupted, itertools.product(["before", "after"], ["services", "configurations", "revisions"]))
+
+
+@pytest.mark.parametrize(("layout", "format"), [("file", "bundle"), ("tree", "bundle"), ("tree", "kn")])
+def test_an_emptied_namespace_does_not_erase_its_backup(source, shop, namespace, tmp_path, layout, format):
+    def contents():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    options = {"kubeconfig": source.kubeconfig, "dest": tmp_path / "b", "layout": layout, "format": format}
+    options["exclude"] = ["search"]
+    source.deploy(namespace, "last", "dev.local/app:1")
+    modules.succeed("kn_export", namespaces=[namespace, shop], **options)
+    before = contents()
+    source.delete("Service", namespace, "last")
+    source.wait_until_gone(namespace, "last")
+
+    assert "an empty backup does not replace it" in modules.fail("kn_export", namespaces=[namespace], **options)["msg"]
+    assert "No Service is left" in modules.fail("kn_export", namespaces=[namespace, shop], **options)["msg"]
+    assert contents() == before
+    # The way out that the error names.
+    (tmp_path / "b" if layout == "file" else tmp_path / "b" / namespace / "last.yaml").unlink()
+    assert modules.succeed("kn_export", namespaces=[namespace, shop], **options)["summary"]["services"] == 2
+
+
+def test_an_empty_export_does_not_replace_a_backup_that_cannot_be_read(source, shop, tmp_path):
+    options = {"kubeconfig": source.kubeconfig, "namespaces": [shop], "dest": tmp_path / "b.yaml"}
+    modules.succeed("kn_export", **options)
+    damaged = options["dest"].read_text().replace("generation: ", "generation: x", 1)
+    options["dest"].write_text(damaged)
+    assert "cannot be read" in modules.fail("kn_export", names=["none*"], **options)["msg"]
+    assert options["dest"].read_text() == damaged
+    assert modules.succeed("kn_export", **options)["changed"]

@@ -45,23 +45,54 @@ def workload(family: Family, warnings: list[str]) -> Workload:
     counter = dig(family.configuration, "metadata", "generation") or 0
     result.generation = max(counter, result.revisions[-1].generation)
 
-    served = dig(witness, "status", "latestReadyRevisionName") or hinted
-    if any(revision.name == served for revision in result.revisions):
-        result.latest_ready = served
-    elif served or current.ready is not False:
-        result.latest_ready = current.name
-    else:
-        result.latest_ready = next((r.name for r in reversed(result.revisions) if r.ready), None)
-    if served and served != result.latest_ready:
-        warnings.append(
-            f"{result.title}: the latest ready Revision was {served}, which is not in the file; "
-            f"{current.name}, made from the template, takes its place."
-        )
+    _settle_latest_ready(result, current, witness, hinted, warnings)
     if current.name_guessed and len(result.revisions) > 1:
         warnings.append(
             f"{result.title}: the file does not name the template's Revision; taking it for {current.name}."
         )
     return result
+
+
+def _settle_latest_ready(
+    result: Workload, current: Revision, witness: Object | None, hinted: str | None, warnings: list[str]
+) -> None:
+    status = dig(witness, "status") or {}
+    followed = (target.get("revisionName") for target in status.get("traffic") or [] if target.get("latestRevision"))
+    served = status.get("latestReadyRevisionName") or next(followed, None) or hinted
+    # The status speaks of this very template, and says that another Revision served in its place.
+    passed_over = served is not None and served != current.name == status.get("latestCreatedRevisionName")
+    if passed_over and current.ready is None and condition(witness).get("status") == "False":
+        current.ready = False
+
+    if any(revision.name == served for revision in result.revisions):
+        result.latest_ready = served
+    elif served and passed_over and not current.ready:
+        _pin_latest(result, current, served, warnings)
+    elif served or current.ready is not False:
+        result.latest_ready = current.name
+        if served:
+            warnings.append(
+                f"{result.title}: the latest ready Revision was {served}, which is not in the file; "
+                f"{current.name}, made from the template, takes its place."
+            )
+    else:
+        result.latest_ready = next((r.name for r in reversed(result.revisions) if r.ready), None)
+
+
+def _pin_latest(result: Workload, current: Revision, served: str, warnings: list[str]) -> None:
+    """Code that never served must not inherit the traffic of a Revision that the file lacks."""
+    state = "failed" if current.ready is False else "was not Ready yet"
+    warning = (
+        f"{result.title}: the latest ready Revision was {served}, which is not in the file; "
+        f"the template's Revision, {current.name}, {state} at the source."
+    )
+    if result.has_latest_target:
+        result.manifest["spec"]["traffic"] = [
+            {**target, "revisionName": target.get("revisionName") or served, "latestRevision": False}
+            for target in result.targets
+        ]
+        warning += f" The traffic is pinned to {served}: set latestRevision again with the next deploy."
+    warnings.append(warning)
 
 
 def _numbered(family: Family) -> list[Revision]:

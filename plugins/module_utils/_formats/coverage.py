@@ -72,6 +72,11 @@ def as_written(entry: Object) -> Coverage:
     )
 
 
+def doubts(entry: Object) -> list[str]:
+    unread = entry.get("unread")
+    return [f"This backup is partial. Its export could not read: {'; '.join(unread)}."] if unread else []
+
+
 def same_contents(one: Bundle, other: Bundle) -> bool:
     return (_services(one), _objects(one)) == (_services(other), _objects(other))
 

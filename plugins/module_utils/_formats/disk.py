@@ -4,11 +4,13 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import os
 import tempfile
+from collections.abc import Mapping
 
 from .._errors import KnopsError
-from . import files, kn, native, text
+from . import files, known, native, text
 
 
 def format_of(path: str) -> str | None:
@@ -29,7 +31,9 @@ def format_of(path: str) -> str | None:
         native.check_version(document, path)
         return "bundle"
     # JSON has no room for the header.
-    return "kn" if data.startswith(b"{") and isinstance(document, dict) and kn.claims(document) else written
+    if data.startswith(b"{") and isinstance(document, dict):
+        return next((format.name for format in known.FORMATS if format.writer and format.claims(document)), written)
+    return written
 
 
 def check_replaceable(path: str, format: str) -> None:
@@ -37,11 +41,11 @@ def check_replaceable(path: str, format: str) -> None:
         check_folder(os.path.dirname(os.path.realpath(path)), path)
         return
     if not os.path.isfile(path):
-        raise KnopsError(f"{path} is not a file: give the path of a file or, for a folder, set layout to tree.")
+        raise KnopsError(f"{path} is not a file", "give the path of a file or, for a folder, set layout to tree")
     check_folder(os.path.dirname(os.path.realpath(path)), path)
     if os.path.getsize(path) and (found := format_of(path)) != format:
         what = f"has format {found}, not {format}" if found else "is not a file that this collection wrote"
-        raise KnopsError(f"{path} exists and {what}, so nothing was written: remove it, or choose another dest.")
+        raise KnopsError(f"{path} exists and {what}, so nothing was written", "remove it, or choose another dest")
 
 
 def check_folder(folder: str, dest: str) -> None:
@@ -49,9 +53,9 @@ def check_folder(folder: str, dest: str) -> None:
     while not os.path.lexists(folder):
         folder = os.path.dirname(folder)
     if not os.path.isdir(folder):
-        raise KnopsError(f"Cannot write {dest}, since {folder} is not a folder: choose another dest.")
+        raise KnopsError(f"Cannot write {dest}, since {folder} is not a folder", "choose another dest")
     if not os.access(folder, os.W_OK | os.X_OK):
-        raise KnopsError(f"Cannot write {dest}, since {folder} is not writable: choose another dest.")
+        raise KnopsError(f"Cannot write {dest}, since {folder} is not writable", "choose another dest")
 
 
 def holds(path: str, data: bytes) -> bool:
@@ -62,28 +66,64 @@ def holds(path: str, data: bytes) -> bool:
         return False
 
 
-def replace(path: str, data: bytes) -> None:
-    """Atomically, with mode 0600. A link stays a link."""
-    real = os.path.realpath(path)
-    temporary = None
+def replace(path: str, data: bytes, mode: int = 0o600) -> None:
+    """Atomically. A link stays a link."""
+    change({path: data}, mode)
+
+
+def change(contents: Mapping[str, bytes | None], mode: int = 0o600) -> None:
+    """Replace each file, or remove it for None. All are on the disk before the first takes its place.
+
+    So a full disk changes nothing, where half of a tree's files would disagree with the other half.
+    """
+    staged: dict[str, str] = {}
     try:
-        os.makedirs(os.path.dirname(real), exist_ok=True)
-        descriptor, temporary = tempfile.mkstemp(prefix=".knops-", dir=os.path.dirname(real))
+        for path, data in contents.items():
+            if data is not None:
+                _stage(path, data, mode, staged)
+        for path in list(staged):
+            _put_in_place(staged[path], path)
+            del staged[path]
+    finally:
+        for temporary in staged.values():
+            with contextlib.suppress(OSError):
+                os.unlink(temporary)
+    for path, data in contents.items():
+        if data is None:
+            _remove(path)
+
+
+def _stage(path: str, data: bytes, mode: int, staged: dict[str, str]) -> None:
+    files.check_path(path)
+    folder = os.path.dirname(os.path.realpath(path))
+    try:
+        os.makedirs(folder, exist_ok=True)
+        descriptor, staged[path] = tempfile.mkstemp(prefix=".knops-", dir=folder)
         with os.fdopen(descriptor, "wb") as file:
+            os.fchmod(descriptor, mode)
             file.write(data)
             file.flush()
             os.fsync(descriptor)
-        os.replace(temporary, real)
     except OSError as error:
-        raise KnopsError(f"Cannot write {path} ({error.strerror}); it is as it was: choose another dest.") from None
-    finally:
-        if temporary:
-            with contextlib.suppress(OSError):
-                os.unlink(temporary)
+        raise _not_written(path, error) from None
 
 
-def remove(path: str) -> None:
+def _put_in_place(temporary: str, path: str) -> None:
+    try:
+        os.replace(temporary, os.path.realpath(path))
+    except OSError as error:
+        raise _not_written(path, error) from None
+
+
+def _not_written(path: str, error: OSError) -> KnopsError:
+    way_out = (
+        "make room, or choose another dest" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "choose another dest"
+    )
+    return KnopsError(f"Cannot write {path} ({error.strerror}); it is as it was", way_out)
+
+
+def _remove(path: str) -> None:
     try:
         os.unlink(path)
     except OSError as error:
-        raise KnopsError(f"Cannot remove {path} ({error.strerror}), whose Service is gone: remove it.") from None
+        raise KnopsError(f"Cannot remove {path} ({error.strerror}), which is out of date", "remove it") from None

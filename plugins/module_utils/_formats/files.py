@@ -29,8 +29,18 @@ class File(NamedTuple):
     named: bool
 
 
+def check_path(path: str) -> None:
+    try:
+        possible = b"\0" not in os.fsencode(path)
+    except UnicodeError:
+        possible = False
+    if not possible:
+        raise KnopsError(f"{path!r} has a character that no path can have", "correct it")
+
+
 def below(src: str, chooser: Callable[[], Wanted]) -> Iterator[File]:
     """Each folder or archive gets a chooser, which is asked about each path before that file is read."""
+    check_path(src)
     try:
         if not os.path.isdir(src):
             yield from _contents(src, chooser, named=True)
@@ -42,8 +52,8 @@ def below(src: str, chooser: Callable[[], Wanted]) -> Iterator[File]:
             yield from _contents(path, chooser, named=False)
     except OSError as error:
         raise KnopsError(
-            f"Cannot read {error.filename or src} ({error.strerror}): check the path and its permissions, "
-            "on the host where the module runs."
+            f"Cannot read {error.filename or src} ({error.strerror})",
+            "check the path and its permissions, on the host where the module runs",
         ) from None
 
 
@@ -66,7 +76,7 @@ def listed(folder: str) -> list[str]:
 def _contents(path: str, chooser: Callable[[], Wanted], named: bool) -> Iterator[File]:
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):
-        raise KnopsError(f"{path} is neither a file nor a folder: save its content to a file first.")
+        raise KnopsError(f"{path} is neither a file nor a folder", "save its content to a file first")
     with open(path, "rb") as raw:
         packed = raw.read(2) == _GZIP
         raw.seek(0)
@@ -83,7 +93,7 @@ def _contents(path: str, chooser: Callable[[], Wanted], named: bool) -> Iterator
             else:
                 yield _counted(File(path, stream.read(size), named))
         except (EOFError, zlib.error, gzip.BadGzipFile, tarfile.TarError, ValueError, RecursionError):
-            raise KnopsError(f"{path} is a packed file that is cut short or damaged: get a whole copy.") from None
+            raise KnopsError(f"{path} is a packed file that is cut short or damaged", "get a whole copy") from None
 
 
 def _measure(raw: IO[bytes], stream: IO[bytes], path: str, limit: int) -> int:
@@ -96,8 +106,8 @@ def _measure(raw: IO[bytes], stream: IO[bytes], path: str, limit: int) -> int:
             raise limits.too_big(path, limit)
         if size > limits.FREELY_EXPANDED + limits.EXPANSION * raw.tell():
             raise KnopsError(
-                f"{path} expands more than {limits.EXPANSION} times, which no backup does: "
-                "if you trust it, unpack it and give the result."
+                f"{path} expands more than {limits.EXPANSION} times, which no backup does",
+                "if you trust it, unpack it and give the result",
             )
     if size > limit:
         raise limits.too_big(path, limit)
@@ -108,7 +118,7 @@ def _counted(file: File) -> File:
     """Before any copy is made, so that a refusal needs no more memory than the file."""
     count = file.data.count
     if max(count(b"\n"), count(b","), count(b"[") + count(b"{") + count(b"- ")) > limits.ENTRIES:
-        raise KnopsError(f"{file.origin} has more than {limits.ENTRIES:,} lines or values: split it by namespace.")
+        raise KnopsError(f"{file.origin} has more than {limits.ENTRIES:,} lines or values", "split it by namespace")
     return file
 
 

@@ -34,7 +34,7 @@ def documents(data: bytes, origin: str) -> Iterator[tuple[int, Any]]:
         result: Object = {}
         for key, value in pairs:
             if key in result:
-                raise KnopsError(f"{origin}, line {_repeat(text)}: the key {key[:80]!r} appears twice: remove one.")
+                raise KnopsError(f"{origin}, line {_repeat(text)}: the key {key[:80]!r} appears twice", "remove one")
             result[sys.intern(key)] = value
         return result
 
@@ -52,17 +52,19 @@ def documents(data: bytes, origin: str) -> Iterator[tuple[int, Any]]:
     except json.JSONDecodeError as error:
         problem = error.msg.removesuffix(" at").removesuffix(" starting").lower()
         raise NotJson(
-            f"{origin}, line {error.lineno}: this is not valid JSON ({problem}): "
-            "correct it or, if it was cut short, get a whole copy."
+            f"{origin}, line {error.lineno}: this is not valid JSON ({problem})",
+            "correct it or, if it was cut short, get a whole copy",
         ) from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise KnopsError(f"{origin}, line {line}: there is a byte that is not UTF-8: save the file as UTF-8.") from None
+        raise KnopsError(
+            f"{origin}, line {line}: there is a byte that is not UTF-8", "save the file as UTF-8"
+        ) from None
     except UnicodeEncodeError:
-        raise KnopsError(f"{origin}, from line {line}: a \\u escape is half of a character: correct it.") from None
+        raise KnopsError(f"{origin}, from line {line}: a \\u escape is half of a character", "correct it") from None
     except ValueError:
         raise KnopsError(
-            f"{origin}, line {_odd_number(text)}: Kubernetes cannot hold this number: put it in quotes."
+            f"{origin}, line {_odd_number(text)}: Kubernetes cannot hold this number", "put it in quotes"
         ) from None
     except RecursionError:
         raise limits.too_deep(origin) from None

@@ -56,7 +56,7 @@ _STATUS: Object = {
     "latestCreatedRevisionName": NAME,
     "latestReadyRevisionName": NAME,
     "url": str,
-    "traffic": [{"tag": str, "url": str}],
+    "traffic": [{**_TRAFFIC[0], "url": str}],
     "containerStatuses": _DIGESTS,
     "initContainerStatuses": _DIGESTS,
     "imageDigest": str,
@@ -150,9 +150,9 @@ def check(obj: Object, place: str) -> None:
     group, _slash, version = str(obj.get("apiVersion")).rpartition("/")
     serving = group == SERVING_GROUP
     if serving and version not in ("v1", "v1beta1", "v1alpha1"):
-        raise KnopsError(f"{place}: apiVersion {version[:20]!r} of Knative Serving is not known: export it as v1.")
+        raise KnopsError(f"{place}: apiVersion {version[:20]!r} of Knative Serving is not known", "export it as v1")
     if serving and any(dig(obj, "spec", old) for old in ("runLatest", "release", "pinned", "revisionTemplate")):
-        raise KnopsError(f"{place}: this is the form of Knative before 0.6: rewrite it with spec.template.")
+        raise KnopsError(f"{place}: this is the form of Knative before 0.6", "rewrite it with spec.template")
     shapes.check(obj, _whole(_own_shape(obj, group, str(kind))), place)
     if is_secret(obj):
         _check_padding(obj, place)
@@ -164,4 +164,4 @@ def _check_padding(secret: Object, place: str) -> None:
             try:
                 base64.b64decode(value)
             except ValueError:
-                raise KnopsError(f"{place}: {field}[{name[:80]!r}] is not base64: correct it.") from None
+                raise KnopsError(f"{place}: {field}[{name[:80]!r}] is not base64", "correct it") from None

@@ -8,6 +8,7 @@ from .._model import names
 from .._model.bundle import Bundle, Revision, Workload
 from .._model.objects import SERVING, Object, dig, key_of
 from . import kinds, lossy, shapes
+from .format import Format, Writer
 from .found import Found, number_in_order
 
 API_VERSION = "client.knative.dev/v1alpha1"
@@ -41,25 +42,35 @@ def read(export: Object, place: str, warnings: list[str]) -> list[Found]:
         revision["metadata"].setdefault("labels", {})[names.CONFIGURATION] = name
     number_in_order(revisions, name)
     if not service["spec"].get("traffic"):
-        warnings.append(
-            f"{name}: the export has no traffic, which kn leaves out without --with-revisions; "
-            "the template's Revision gets all of it."
-        )
+        warnings.append(_no_traffic(name, revisions))
     mentioned = [target.get("revisionName") for target in service["spec"].get("traffic", [])]
     if not (revisions or any(mentioned) or dig(service, "spec", "template", "metadata", "name")):
         warnings.append(f"{name}: the export names no Revision, so the template's may get another name than it had.")
     return found
 
 
+def _no_traffic(name: str, revisions: list[Object]) -> str:
+    """kn writes the traffic only where it finds more than one Revision."""
+    if revisions:
+        return (
+            f"{name}: kn leaves out the traffic of a Service with one Revision; "
+            "the template's Revision gets all of it, and any tags are lost."
+        )
+    return (
+        f"{name}: the export has no traffic, which kn leaves out for a Service with one Revision, and for any Service "
+        "without --with-revisions; the template's Revision gets all of it, and any tags are lost."
+    )
+
+
 def write(bundle: Bundle, warnings: list[str]) -> Object:
     if len(bundle.workloads) != 1:
         raise KnopsError(
-            f"A file of format kn holds one Service, and {len(bundle.workloads)} are selected: "
-            "select one, or set layout to tree."
+            f"A file of format kn holds one Service, and {len(bundle.workloads)} are selected",
+            "select one, or set layout to tree",
         )
     (workload,) = bundle.workloads
     if workload.kind != "Service":
-        raise KnopsError(f"kn cannot import {workload.key}, which no Service owns: exclude it, or use format bundle.")
+        raise KnopsError(f"kn cannot import {workload.key}, which no Service owns", "exclude it, or use format bundle")
     lossy.check(workload, "kn", warnings)
     if bundle.objects:
         left = ", ".join(str(key_of(obj)) for obj in bundle.objects)
@@ -94,3 +105,6 @@ def _revision(revision: Revision, workload: Workload) -> Object:
         names.ROUTING_STATE: "reserve",
     }
     return obj
+
+
+FORMAT = Format("kn", Writer(KIND, write, lambda _document: ADVICE), claims, unpack=read)

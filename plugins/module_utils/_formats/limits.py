@@ -21,9 +21,9 @@ ALIASED_VALUES = 3_000_000
 
 def too_big(origin: str, limit: int) -> KnopsError:
     return KnopsError(
-        f"{origin} holds more than {limit // MIB} MiB, the most that is read: split it, for example by namespace."
+        f"{origin} holds more than {limit // MIB} MiB, the most that is read", "split it, for example by namespace"
     )
 
 
 def too_deep(place: str) -> KnopsError:
-    return KnopsError(f"{place}: values are nested more than {DEPTH} deep, which no manifest is: check the file.")
+    return KnopsError(f"{place}: values are nested more than {DEPTH} deep, which no manifest is", "check the file")

@@ -40,7 +40,8 @@ def check(workload: Workload, format: str, warnings: list[str]) -> None:
     if workload.private_tags:
         raise KnopsError(
             f"{workload.title}: its tag {workload.private_tags[0]!r} is private, and format {format} would make it "
-            "public. Use format bundle, or leave this Service out with exclude."
+            "public",
+            "Use format bundle, or leave this Service out with exclude",
         )
     if workload.owner:
         warnings.append(

@@ -13,63 +13,106 @@ from .._bundle.assemble import assemble
 from .._errors import KnopsError
 from .._model import images
 from .._model.bundle import Bundle
-from .._model.objects import Key, Object, dig, key_of
-from . import cloud_run, kinds, kn, replay, shapes
+from .._model.objects import SERVING, SERVING_GROUP, Key, Object, condition, controller, dig, key_of
+from .._model.traffic import resolve
+from . import further_kinds, kinds, kn, known, old_releases, replay, shapes
+from .broken import BrokenObjects, identify
 from .found import Found
+from .merge import twice
 
 _UNRESOLVED = ("dev.local/", "ko.local/", "kind.local/")
 _SERVING_KINDS = ("Service", "Configuration", "Revision", "Route", "DomainMapping")
 _KINDS = {kind.lower(): kind for kind in (*_SERVING_KINDS, *uses.POD_KINDS, "Broker", "Trigger", "List", kn.KIND)}
 
 
-def twice(what: object, first: str, second: str) -> KnopsError:
-    return KnopsError(f"{what} is there twice with different content, in {first} and in {second}: remove one.")
+def has_sops(document: Any) -> bool:
+    """A SopsSecret is meant to be applied as it is: an operator decrypts it."""
+    return bool(dig(document, "sops", "mac")) and document.get("kind") != "SopsSecret"
+
+
+def encrypted(place: str) -> KnopsError:
+    return KnopsError(f"{place} is encrypted with SOPS", "decrypt a copy with 'sops --decrypt' and use that")
 
 
 class Collector:
-    def __init__(self) -> None:
+    def __init__(self, broken: BrokenObjects, params: Object | None) -> None:
         self.skipped: Counter[str] = Counter()
         self.found: dict[Key, Found] = {}
+        self._broken = broken
+        self._params = params
         self._warnings: list[str] = []
 
-    def add(self, document: Any, place: str) -> None:
-        for item in self._unwrapped(document, place):
-            if cloud_run.claims(item.obj):
-                cloud_run.fit(item.obj, self._warnings)
-            self._keep(item)
+    def add(self, documents: list[tuple[Any, str]]) -> None:
+        """The documents of one file, each with its place. Like the items of a List, they may be steps of a replay."""
+        items = [item for document, place in documents for item in self._unwrapped(document, place)]
+        for item in replay.read(items):
+            with self._broken.holding(item.obj):
+                self._keep(item)
 
     def _unwrapped(self, document: Any, place: str) -> list[Found]:
         if isinstance(document, list):
             return self._items(document, place, "", {})
         if not isinstance(document, dict):
-            raise KnopsError(f"{place}: this is no Kubernetes object: give manifests, an export or a backup.")
-        shapes.check(document, {"apiVersion!": str, "kind!": str}, place)
+            raise KnopsError(f"{place}: this is no Kubernetes object", "give manifests, an export or a backup")
+        try:
+            shapes.check(document, {"apiVersion!": str, "kind!": str}, place)
+        except KnopsError as error:
+            self._broken.hold(None if "items" in document else identify(document), document, error)
+            return []
         kind = document["kind"]
-        if kn.claims(document):
-            return kn.read(document, place, self._warnings)
-        if kind.endswith("List") and "items" in document:
+        for format in known.FORMATS:
+            if format.unpack and format.claims(document):
+                if has_sops(document):
+                    raise encrypted(place)
+                found = format.unpack(document, place, self._warnings)
+                for item in found:
+                    old_releases.translate(item.obj, self._warnings)
+                return found
+        # A list has no name. An AccessList, say, has one.
+        if "items" in document and (
+            kind == "List" or (kind.endswith("List") and not dig(document, "metadata", "name"))
+        ):
+            if has_sops(document):
+                raise encrypted(place)
             shapes.check(document, {"items": list}, place)
             # The API server leaves the type out of the items of a typed list.
             implied = {"apiVersion": document["apiVersion"], "kind": kind[:-4]} if kind != "List" else {}
             return self._items(document.get("items", []), place, "items", implied)
-        if not uses.is_ours(document):
-            self._skip(document, place)
+        with self._broken.holding(document):
+            return self._object(document, place)
+        return []
+
+    def _object(self, obj: Object, place: str) -> list[Found]:
+        if obj["apiVersion"] == "v1" or obj["apiVersion"].startswith(SERVING_GROUP + "/"):
+            old_releases.translate(obj, self._warnings)
+        if not uses.is_ours(obj) and not self._is_further(obj):
+            self._skip(obj, place)
             return []
-        kinds.check(document, place)
-        if kind == "DomainMapping":
-            document["apiVersion"] = uses.SERVING_GROUP + "/v1beta1"
-        elif kind in ("Namespace", "ClusterDomainClaim"):
-            document["metadata"].pop("namespace", None)
-        return [Found(document, place)]
+        if has_sops(obj):
+            raise encrypted(place)
+        kinds.check(obj, place)
+        key = key_of(obj)
+        if (key.group, key.kind) == (SERVING_GROUP, "DomainMapping"):
+            obj["apiVersion"] = SERVING_GROUP + "/v1beta1"
+        elif key.kind in ("Namespace", "ClusterDomainClaim"):
+            obj["metadata"].pop("namespace", None)
+        return [Found(obj, place)]
+
+    def _is_further(self, obj: Object) -> bool:
+        key = identify(obj)
+        return bool(key and key.namespace and further_kinds.asked_for(key, self._params))
 
     def _skip(self, obj: Object, place: str) -> None:
         kind = obj["kind"] if obj["kind"].isalnum() else repr(obj["kind"])
-        if kind == "Service" and dig(obj, "spec", "template", "spec", "containers"):
-            raise KnopsError(f"{place}: this Service has a template: set its apiVersion to serving.knative.dev/v1.")
-        # Skipping it would restore the rest without it, and report success.
-        if meant := _misspelt(obj):
-            raise KnopsError(f"{place}: Kubernetes knows no kind {obj['kind'][:63]!r}: write {meant}.")
-        self.skipped["core Service" if (obj["apiVersion"], kind) == ("v1", "Service") else kind[:63]] += 1
+        # Skipping a typing error would restore the rest without it, and report success. What has a UID is none.
+        if not dig(obj, "metadata", "uid") and kind == "Service" and dig(obj, "spec", "template", "spec", "containers"):
+            error = KnopsError(f"{place}: this Service has a template", f"set its apiVersion to {SERVING}")
+            self._broken.hold(identify({**obj, "apiVersion": SERVING}), obj, error)
+        elif meant := _misspelt(obj):
+            error = KnopsError(f"{place}: Kubernetes knows no kind {obj['kind'][:63]!r}", f"write {meant}")
+            self._broken.hold(None if meant in ("List", kn.KIND) else identify({**obj, "kind": meant}), obj, error)
+        else:
+            self.skipped["core Service" if (obj["apiVersion"], kind) == ("v1", "Service") else kind[:63]] += 1
 
     def _items(self, items: list[Any], place: str, field: str, implied: Object) -> list[Found]:
         found = []
@@ -88,19 +131,39 @@ class Collector:
             self.found[key] = max(first, item, key=lambda found: _knowledge(found.obj))
 
     def bundle(self) -> Bundle:
-        bundle = assemble(found.obj for found in self.found.values())
+        objects = [found.obj for found in self.found.values()]
+        for format in known.FORMATS:
+            if format.fit:
+                format.fit(objects, self._warnings)
+        bundle = assemble(obj for obj in objects if uses.is_ours(obj))
+        bundle.objects += [clean.manifest(obj) for obj in objects if not uses.is_ours(obj) and not controller(obj)]
         bundle.warnings[:0] = self._warnings
         bundle.warnings += self._unknowns(bundle)
+        bundle.warnings += self._other_splits(bundle)
         if self.skipped:
             counts = ", ".join(f"{count} {kind}" for kind, count in sorted(self.skipped.items()))
             bundle.warnings.append(f"Skipped what is not ours to restore: {counts}.")
         return bundle
 
+    def _other_splits(self, bundle: Bundle) -> list[str]:
+        """A Route that is not Ready goes on serving the last split that worked."""
+        warnings = []
+        for workload in bundle.workloads:
+            head = self.found[workload.key].obj
+            served = _shares(resolve(dig(head, "status", "traffic") or [], ""))
+            failed = condition(head).get("status") == "False"
+            if failed and served and "" not in served and served != _shares(workload.traffic):
+                split = ", ".join(f"{percent} % to {name}" for name, percent in sorted(served.items()))
+                warnings.append(
+                    f"{workload.title} was not Ready and still served {split}; the split in its spec is taken."
+                )
+        return warnings
+
     def _unknowns(self, bundle: Bundle) -> list[str]:
         unnumbered = [
             key.name
             for key, (obj, _place) in self.found.items()
-            if key.kind == "Revision" and not clean.generation_label(obj)
+            if key[:2] == (SERVING_GROUP, "Revision") and not clean.generation_label(obj)
         ]
         unpinned = [
             revision.name
@@ -124,6 +187,13 @@ def _misspelt(obj: Object) -> str | None:
     return kind if uses.is_ours(meant) or kn.claims(meant) or (kind == "List" and "items" in obj) else None
 
 
+def _shares(traffic: list[Object]) -> Counter[str]:
+    shares: Counter[str] = Counter()
+    for target in traffic:
+        shares[target["revision"]] += target["percent"]
+    return +shares
+
+
 def _some(revisions: list[str]) -> str:
     return ", ".join(sorted(revisions)[:5]) + (
         f" and {len(revisions) - 5} more Revisions" if len(revisions) > 5 else ""
@@ -131,7 +201,7 @@ def _some(revisions: list[str]) -> str:
 
 
 def _same(first: Object, second: Object) -> bool:
-    if first["kind"] == "Revision":
+    if key_of(first)[:2] == (SERVING_GROUP, "Revision"):
         digests = [clean.revision(obj).digests for obj in (first, second)]
         if all(digests) and digests[0] != digests[1]:
             return False

@@ -11,6 +11,8 @@ from .._errors import KnopsError
 from .._model.bundle import Bundle, Revision, Workload
 from .._model.objects import SERVING, SERVING_GROUP, Key, Object, containers, copied, key_of, without_nulls
 from . import coverage, json_reader, kinds, shapes
+from .broken import BrokenObjects
+from .format import Format, Writer
 from .kinds import STRINGS
 from .shapes import NAME, NAMESPACE, Text
 
@@ -53,7 +55,7 @@ _BACKUP: Object = {
     "kind": str,
     "namespaces": {"*": {"labels": STRINGS, "annotations": STRINGS}},
     "coverage": coverage.SHAPE,
-    "services": [_SERVICE],
+    "services": [dict],
     "objects": [dict],
     "end": bool,
 }
@@ -120,32 +122,36 @@ def _revision(revision: Revision) -> Object:
     }
 
 
-def from_document(document: Any, origin: str) -> Bundle:
+def from_document(document: Any, origin: str, params: Object | None = None) -> Bundle:
+    """With a task's params, an entry that they do not select cannot refuse the document."""
     json_reader.check_depth(document, origin)
-    return adopt(copied(document), origin)
+    broken = BrokenObjects(params)
+    bundle = adopt(copied(document), origin, broken)
+    broken.judge(bundle)
+    return bundle
 
 
 def check_version(document: Any, origin: str) -> None:
     if not claims(document):
-        raise KnopsError(f"{origin} is not a backup: it lacks apiVersion {API_VERSION}. Give what kn_export returned.")
+        raise KnopsError(f"{origin} is not a backup: it lacks apiVersion {API_VERSION}", "Give what kn_export returned")
     if re.fullmatch(rf"{GROUP}/v[0-9]\w{{0,20}}", document["apiVersion"]) and document["apiVersion"] != API_VERSION:
         raise KnopsError(
-            f"{origin} is a backup of format {document['apiVersion']}, and this release knows {API_VERSION}: "
-            "upgrade the collection knops.knative."
+            f"{origin} is a backup of format {document['apiVersion']}, and this release knows {API_VERSION}",
+            "upgrade the collection knops.knative",
         )
 
 
 def cut_short(origin: str) -> KnopsError:
-    return KnopsError(f"{origin} was cut short, since its last line is missing: get a whole copy.")
+    return KnopsError(f"{origin} was cut short, since its last line is missing", "get a whole copy")
 
 
-def adopt(document: Any, origin: str) -> Bundle:
+def adopt(document: Any, origin: str, broken: BrokenObjects) -> Bundle:
     """As from_document, for a document that nobody else holds."""
     check_version(document, origin)
     if document.get("end") is not True:
         raise cut_short(origin)
     if (document["apiVersion"], document.get("kind")) != (API_VERSION, KIND):
-        raise KnopsError(f"{origin}: a backup has apiVersion {API_VERSION} and kind {KIND}: correct them.")
+        raise KnopsError(f"{origin}: a backup has apiVersion {API_VERSION} and kind {KIND}", "correct them")
     shapes.check(document, _BACKUP, origin)
     bundle = Bundle(unknown=_unknown(document, _BACKUP))
     for name, namespace in document.get("namespaces", {}).items():
@@ -155,13 +161,17 @@ def adopt(document: Any, origin: str) -> Bundle:
             bundle.namespace_annotations[name] = namespace["annotations"]
     places: dict[Key, str] = {}
     for index, entry in enumerate(document.get("services", [])):
-        workload = _workload(entry, f"{origin}, services[{index}]", bundle.warnings)
-        _once(workload.key._replace(kind="Service"), f"services[{index}]", places, origin)
-        bundle.workloads.append(workload)
+        with broken.holding(entry.get("manifest")):
+            shapes.check(entry, _SERVICE, origin, f"services[{index}]")
+            workload = _workload(entry, f"{origin}, services[{index}]", bundle.warnings)
+            _once(workload.key._replace(kind="Service"), f"services[{index}]", places, origin)
+            bundle.workloads.append(workload)
     for index, obj in enumerate(document.get("objects", [])):
-        _check_object(obj, f"{origin}, objects[{index}]")
-        _once(key_of(obj), f"objects[{index}]", places, origin)
-        bundle.objects.append(clean.with_string_data_encoded(obj))
+        with broken.holding(obj):
+            _check_object(obj, f"{origin}, objects[{index}]")
+            _once(key_of(obj), f"objects[{index}]", places, origin)
+            bundle.objects.append(clean.with_string_data_encoded(obj))
+    bundle.warnings += coverage.doubts(document.get("coverage", {}))
     bundle.coverage = coverage.from_entry(document.get("coverage", {}), bundle)
     bundle.sort()
     return bundle
@@ -173,22 +183,22 @@ def _unknown(entry: Object, shape: Object) -> Object:
 
 def _once(key: Key, place: str, places: dict[Key, str], origin: str) -> None:
     if places.setdefault(key, place) != place:
-        raise KnopsError(f"{origin}: {key} is there twice, as {places[key]} and as {place}: remove one.")
+        raise KnopsError(f"{origin}: {key} is there twice, as {places[key]} and as {place}", "remove one")
 
 
 def _check_object(obj: Object, place: str) -> None:
     kinds.check(obj, place)
     key = key_of(obj)
     if (key.group, key.kind) in _NOT_AMONG_OBJECTS or not (key.namespace or uses.is_ours(obj)):
-        raise KnopsError(f"{place}: a backup holds no {obj['apiVersion']} {obj['kind']} here: remove it.")
+        raise KnopsError(f"{place}: a backup holds no {obj['apiVersion']} {obj['kind']} here", "remove it")
     if "sealedData" in obj and (not kinds.is_secret(obj) or "data" in obj or "stringData" in obj):
-        raise KnopsError(f"{place}: only a Secret with no plain data can have sealedData: remove one of them.")
+        raise KnopsError(f"{place}: only a Secret with no plain data can have sealedData", "remove one of them")
 
 
 def _workload(entry: Object, place: str, warnings: list[str]) -> Workload:
     manifest = entry["manifest"]
     if manifest.get("apiVersion") != SERVING or manifest.get("kind") not in ("Service", "Configuration"):
-        raise KnopsError(f"{place}: manifest must be a Service or a Configuration of {SERVING}: correct it.")
+        raise KnopsError(f"{place}: manifest must be a Service or a Configuration of {SERVING}", "correct it")
     kinds.check(manifest, place)
     workload = Workload(
         manifest=manifest,
@@ -203,7 +213,7 @@ def _workload(entry: Object, place: str, warnings: list[str]) -> Workload:
         unknown=_unknown(entry, _SERVICE),
     )
     if problem := _contradiction(workload):
-        raise KnopsError(f"{place}, {workload.key}: {problem}: correct it, or export again.")
+        raise KnopsError(f"{place}, {workload.key}: {problem}", "correct it, or export again")
     resolved = without_nulls(workload.traffic)
     if entry.get("resolvedTraffic", resolved) != resolved:
         warnings.append(f"{workload.title}: resolvedTraffic differs from manifest.spec.traffic, which is what counts.")
@@ -242,3 +252,6 @@ def _contradiction(workload: Workload) -> str | None:
     if workload.template.get("metadata", {}).get("name", workload.latest_created) != workload.latest_created:
         return f"the template has another name than latestCreated, {workload.latest_created}"
     return None
+
+
+FORMAT = Format("bundle", Writer(KIND, lambda bundle, _warnings: to_document(bundle), lambda _document: ADVICE), claims)

@@ -3,42 +3,69 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from .._errors import KnopsError
 from .._model.bundle import Bundle, Coverage
-from .._model.objects import Key, dig, key_of
-from . import coverage, files, kn, manifests, native, replay, text, tree_index, velero
+from .._model.objects import SERVING_GROUP, Key, Object, dig
+from . import coverage, files, known, manifests, native, text, tree_index, velero
+from .broken import BrokenObjects
+from .merge import Merger
 
 
-def read_bundle(src: str) -> Bundle:
-    collector = manifests.Collector()
-    merger = _Merger()
-    backups: list[Coverage | None] = []
-    for file in files.below(src, lambda: velero.Chooser(collector.skipped)):
-        documents = _documents(file)
+def read_bundle(src: str, params: Object | None = None) -> Bundle:
+    """With a task's params, what they do not select cannot refuse the file, and their include_kinds are read too."""
+    files.check_path(src)
+    broken = BrokenObjects(params)
+    collector = manifests.Collector(broken, params)
+    merger = Merger(broken)
+    bundle = merger.bundle
+    index = tree_index.read(src, bundle.warnings)
+    coverages: list[Coverage | None] = []
+    include_kinds = (params or {}).get("include_kinds") or []
+    for file in files.below(src, lambda: velero.Chooser(collector.skipped, include_kinds)):
+        try:
+            documents = _documents(file)
+        except KnopsError as error:
+            key = velero.key_at(file.origin) or _key_in_tree(file.origin, src, index)
+            if key or file.named or text.may_hold_objects(file.data):
+                broken.hold(key, None, error)
+            else:
+                bundle.warnings.append(f"Skipped, since no Kubernetes object is in it: {error.cause}.")
+            continue
         if not file.named and not any(_looks_like_an_object(document) for _line, document in documents):
             collector.skipped["file without objects" if documents else "empty file"] += 1
             continue
+        others = []
         for line, document in documents:
-            if native.claims(document):
-                place = file.origin if len(documents) == 1 else f"{file.origin}, line {line}"
-                backup = native.adopt(document, place)
-                backups.append(backup.coverage)
-                merger.add(backup, {}, place)
-            else:
-                collector.add(document, f"{file.origin}, line {line}")
+            place = f"{file.origin}, line {line}"
+            if not native.claims(document):
+                others.append((document, place))
+                continue
+            place = file.origin if len(documents) == 1 else place
+            try:
+                backup = native.adopt(document, place, broken)
+            except KnopsError as error:
+                broken.hold(_key_in_tree(file.origin, src, index), None, error)
+                continue
+            coverages.append(backup.coverage)
+            merger.add(backup, {}, place)
+        collector.add(others)
+        if file.origin.endswith("velero-backup.json") and isinstance(documents[0][1], dict):
+            bundle.warnings += velero.doubts(documents[0][1])
     merger.add(collector.bundle(), {key: found.place for key, found in collector.found.items()}, src)
-    bundle = merger.bundle
-    if not bundle.workloads and not backups and not any(obj["kind"] == "Route" for obj in bundle.objects):
+    broken.judge(bundle)
+    if not bundle.workloads and not coverages and not any(obj["kind"] == "Route" for obj in bundle.objects):
         raise KnopsError(
-            " ".join([f"{src} holds no Knative Service: give manifests, an export or a backup.", *bundle.warnings[-3:]])
+            f"{src} holds no Knative Service",
+            " ".join(["give manifests, an export or a backup.", *bundle.warnings[-3:]]),
         )
-    if index := tree_index.read(src, bundle.warnings):
+    if index:
         bundle.coverage = coverage.from_entry(index, bundle)
-    elif len(backups) == 1 and not collector.found:
-        bundle.coverage = backups[0]
-    bundle.warnings = list(dict.fromkeys(bundle.warnings))
+    elif len(coverages) == 1 and not collector.found:
+        bundle.coverage = coverages[0]
+    bundle.warnings = list(dict.fromkeys([*bundle.warnings, *coverage.doubts(index or {})]))
     bundle.sort()
     return bundle
 
@@ -46,47 +73,34 @@ def read_bundle(src: str) -> Bundle:
 def _documents(file: files.File) -> list[tuple[int, Any]]:
     data = text.as_utf8(file.data, file.origin)
     documents = text.documents(data, file.origin)
-    if any(dig(document, "sops", "mac") for _line, document in documents):
-        raise KnopsError(f"{file.origin} is encrypted with SOPS: decrypt a copy with 'sops --decrypt' and use that.")
+    for _line, document in documents:
+        # Where the kind is readable, the error is that object's alone.
+        if manifests.has_sops(document) and (native.claims(document) or str(dig(document, "kind")).startswith("ENC[")):
+            raise manifests.encrypted(file.origin)
     if text.starts_as_ours(data):
         first = documents[0][1] if documents else None
-        if not native.claims(first) and dig(first, "kind") not in (kn.KIND, replay.KIND):
+        if not native.claims(first) and dig(first, "kind") not in [writer.kind for writer in known.WRITERS.values()]:
             raise native.cut_short(file.origin)
     if file.named and not documents:
-        raise KnopsError(f"{file.origin} is empty: give manifests, an export or a backup.")
+        raise KnopsError(f"{file.origin} is empty", "give manifests, an export or a backup")
     return documents
 
 
+def _key_in_tree(path: str, src: str, index: Object | None) -> Key | None:
+    """The Service whose file this is, by the word of the tree's index."""
+    title = os.path.relpath(path, src).removesuffix(".yaml")
+    if index is None or title not in index.get("services", []):
+        return None
+    namespace, _slash, name = title.rpartition("/")
+    return Key(SERVING_GROUP, "Service", namespace, name)
+
+
 def _looks_like_an_object(document: Any) -> bool:
-    candidates = document if isinstance(document, list) else [document]
-    return any(isinstance(item, dict) and ("kind" in item or "apiVersion" in item) for item in candidates)
-
-
-class _Merger:
-    """Joins bundles. In a tree, what several Services use is in the file of each."""
-
-    def __init__(self) -> None:
-        self.bundle = Bundle()
-        self._seen: dict[Key, tuple[object, str]] = {}
-
-    def add(self, part: Bundle, places: dict[Key, str], origin: str) -> None:
-        def is_new(key: Key, value: object) -> bool:
-            # A Service and a Configuration of one name cannot both be restored.
-            slot = key._replace(kind="Service") if key.kind == "Configuration" else key
-            if slot not in self._seen:
-                self._seen[slot] = value, places.get(key, origin)
-                return True
-            if self._seen[slot][0] != value:
-                raise manifests.twice(key, self._seen[slot][1], places.get(key, origin))
-            return False
-
-        self.bundle.workloads += [workload for workload in part.workloads if is_new(workload.key, workload)]
-        self.bundle.objects += [obj for obj in part.objects if is_new(key_of(obj), obj)]
-        for name, labels in part.namespaces.items():
-            if is_new(Key("", "Namespace", "", name), labels):
-                self.bundle.namespaces[name] = labels
-        for name, notes in part.namespace_annotations.items():
-            if is_new(Key("annotations", "Namespace", "", name), notes):
-                self.bundle.namespace_annotations[name] = notes
-        self.bundle.unknown.update(part.unknown)
-        self.bundle.warnings += part.warnings
+    for item in document if isinstance(document, list) else [document]:
+        if not isinstance(item, dict):
+            continue
+        types = item.keys() & {"kind", "apiVersion"}
+        # Other files have one of the two as well, such as Helm's Chart.yaml.
+        if len(types) == 2 or (types and (len(item) == 1 or item.keys() & {"metadata", "spec", "items", "data"})):
+            return True
+    return False

@@ -7,7 +7,7 @@ import gzip
 import json
 
 from .._model.bundle import Bundle
-from . import kn, native, replay, text, yaml_writer
+from . import known, text, yaml_writer
 
 
 def is_json(path: str) -> bool:
@@ -16,17 +16,15 @@ def is_json(path: str) -> bool:
 
 def render(bundle: Bundle, format: str, path: str, warnings: list[str]) -> bytes:
     """YAML, unless the path ends in .json; packed where it ends in .gz."""
-    if format == "kn":
-        document, advice = kn.write(bundle, warnings), kn.ADVICE
-    elif format == "replay":
-        document = replay.write(bundle, warnings)
-        advice = replay.advice(document)
-    else:
-        document, advice = native.to_document(bundle), native.ADVICE
+    writer = known.WRITERS[format]
+    document = writer.document(bundle, warnings)
     if is_json(path):
         content = json.dumps(document, indent=2, sort_keys=True, ensure_ascii=False) + "\n"
     else:
-        comments = [text.HEADER.format(format), *(f"# {line}".rstrip() for line in advice.splitlines())]
+        comments = [
+            text.HEADER.format(format),
+            *(f"# {line}".rstrip() for line in writer.advice(document).splitlines()),
+        ]
         content = "\n".join([*comments, yaml_writer.dump(document)])
     data = content.encode()
     return gzip.compress(data, compresslevel=6, mtime=0) if path.lower().endswith(".gz") else data

@@ -10,6 +10,7 @@ from .._model import names
 from .._model.bundle import Bundle, Workload
 from .._model.objects import SERVING, Key, Object, copied, dig, key_of
 from . import lossy
+from .format import Format, Writer
 from .found import Found, number_in_order
 
 KIND = "List"
@@ -26,7 +27,7 @@ until it is past them. kn_import reads this file too, and needs no steps."""
 
 
 def read(items: list[Found]) -> list[Found]:
-    """The checked items of one List, with the earlier steps of each replayed Service turned back into Revisions."""
+    """The checked items of a List or a file, with each replayed Service's earlier steps turned into Revisions."""
     groups: dict[Key, list[Found]] = defaultdict(list)
     for item in items:
         groups[key_of(item.obj)].append(item)
@@ -131,3 +132,6 @@ def advice(document: Object) -> str:
         ]
     commands.append(f"kubectl apply -f FILE -l '!{STEP}'")
     return ADVICE.format("\n".join(f"  {command}" for command in commands))
+
+
+FORMAT = Format("replay", Writer(KIND, write, advice, needs_advice=True))

@@ -27,14 +27,14 @@ def check_recipients(recipients: list[str]) -> None:
 def _recipient(text: str, index: int) -> Any:
     if _PRIVATE.search(text):
         raise KnopsError(
-            f"recipients[{index}] is a private key: give its public key, which 'age-keygen -y KEYFILE' prints."
+            f"recipients[{index}] is a private key", "give its public key, which 'age-keygen -y KEYFILE' prints"
         )
     pyrage = require("pyrage", "pyrage")
     try:
         return (pyrage.ssh if text.startswith("ssh-") else pyrage.x25519).Recipient.from_str(text)
     except pyrage.RecipientError:
         raise KnopsError(
-            f"recipients[{index}] is not an age public key: give one that starts with age1, as age-keygen prints it."
+            f"recipients[{index}] is not an age public key", "give one that starts with age1, as age-keygen prints it"
         ) from None
 
 
@@ -47,7 +47,7 @@ def seal(bundle: Bundle, recipients: list[str], previous: Bundle | None) -> Bund
     if not any(map(is_plain_secret, bundle.objects)):
         return bundle
     if not recipients:
-        raise KnopsError("Secrets cannot be sealed without recipients: give an age public key.")
+        raise KnopsError("Secrets cannot be sealed without recipients", "give an age public key")
     readers = sorted({text.strip() for text in recipients})
     keys = [_recipient(text, index) for index, text in enumerate(readers)]
     encrypt = require("pyrage", "pyrage").encrypt
@@ -71,7 +71,7 @@ def unseal(bundle: Bundle, identity: str | None) -> Bundle:
         return bundle
     if not identity or not identity.strip():
         raise KnopsError(
-            f"{key_of(first)} is sealed for {_readers(first)}: set identity to the age private key, or to its file."
+            f"{key_of(first)} is sealed for {_readers(first)}", "set identity to the age private key, or to its file"
         )
     pyrage = require("pyrage", "pyrage")
     keys = _identities(identity.strip(), pyrage)
@@ -91,10 +91,10 @@ def unseal(bundle: Bundle, identity: str | None) -> Bundle:
 def _not_opened(secret: Object, name: str, error: Exception) -> KnopsError:
     if "No matching keys" in str(error):
         return KnopsError(
-            f"The identity does not open {key_of(secret)}, which is sealed for {_readers(secret)}: "
-            "give the private key that belongs to it."
+            f"The identity does not open {key_of(secret)}, which is sealed for {_readers(secret)}",
+            "give the private key that belongs to it",
         )
-    return KnopsError(f"The sealed value {name!r} of {key_of(secret)} is damaged: use another copy of the backup.")
+    return KnopsError(f"The sealed value {name!r} of {key_of(secret)} is damaged", "use another copy of the backup")
 
 
 def _identities(identity: str, pyrage: Any) -> list[Any]:
@@ -107,17 +107,17 @@ def _identities(identity: str, pyrage: Any) -> list[Any]:
             return keys
     except pyrage.IdentityError:
         raise KnopsError(
-            "The private key in identity is damaged or has a passphrase: give the whole key, as age-keygen wrote it."
+            "The private key in identity is damaged or has a passphrase", "give the whole key, as age-keygen wrote it"
         ) from None
     raise KnopsError(
-        "identity holds no age private key: give one that starts with AGE-SECRET-KEY-1, and decrypt its file first "
-        "if that is encrypted."
+        "identity holds no age private key",
+        "give one that starts with AGE-SECRET-KEY-1, and decrypt its file first if that is encrypted",
     )
 
 
 def _key_file(path: str) -> str:
     if re.fullmatch(r"age1[a-z0-9]{58}", path):
-        raise KnopsError("identity is a public key: give the private one, which starts with AGE-SECRET-KEY-1.")
+        raise KnopsError("identity is a public key", "give the private one, which starts with AGE-SECRET-KEY-1")
     try:
         with open(os.path.expanduser(path), "rb") as file:
             # Without its zeros, a key in UTF-16 is ASCII.
@@ -125,8 +125,8 @@ def _key_file(path: str) -> str:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", "it is no path")
         raise KnopsError(
-            f"identity is neither an age private key nor a file that can be read ({reason}): "
-            "give the key, or the path of its file on the host where the module runs."
+            f"identity is neither an age private key nor a file that can be read ({reason})",
+            "give the key, or the path of its file on the host where the module runs",
         ) from None
 
 

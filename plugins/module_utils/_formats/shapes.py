@@ -37,27 +37,28 @@ _WORDS = {str: "text", int: "a whole number", float: "a fraction", bool: "true o
 
 
 class _Mismatch(Exception):
-    def __init__(self, problem: str) -> None:
-        self.problem = problem
+    def __init__(self, problem: str, way_out: str = "correct it") -> None:
+        self.problem, self.way_out = problem, way_out
         self.path = ""
 
 
-def check(value: Any, shape: Any, place: str) -> None:
+def check(value: Any, shape: Any, place: str, field: str = "") -> None:
     """Also removes the nulls among the fields that it knows, as the API server does."""
     try:
         _check(value, shape)
     except _Mismatch as mismatch:
-        path = mismatch.path.lstrip(".")
-        raise KnopsError(f"{place}: {path or 'the content'} {mismatch.problem}.") from None
+        path = (field + mismatch.path).lstrip(".")
+        raise KnopsError(f"{place}: {path or 'the content'} {mismatch.problem}", mismatch.way_out) from None
 
 
 def _check(value: Any, shape: Any) -> None:
     wanted: Any = shape if isinstance(shape, type) else str if isinstance(shape, Text) else type(shape)
     if type(value) is not wanted:
         quotable = wanted is str and isinstance(value, int | float)
+        found = _WORDS.get(type(value), "empty").replace("true or false", "a boolean")
         raise _Mismatch(
-            f"must be {_WORDS[wanted]}, but is {_WORDS.get(type(value), 'empty').replace('true or false', 'a boolean')}"
-            f": {'put it in quotes' if quotable else 'correct it'}"
+            f"must be {_WORDS[wanted]}, but is {found}",
+            "put it in quotes" if quotable else "correct it",
         )
     if isinstance(shape, dict):
         _check_fields(value, shape)
@@ -65,9 +66,9 @@ def _check(value: Any, shape: Any) -> None:
         for index, item in enumerate(value):
             _descend(item, shape[0], index)
     elif isinstance(shape, Text) and not shape.pattern.fullmatch(value):
-        raise _Mismatch(f"is not {shape.meaning}: correct it")
+        raise _Mismatch(f"is not {shape.meaning}")
     elif wanted is int and not -(2**63) <= value < 2**63:
-        raise _Mismatch("is too large: correct it")
+        raise _Mismatch("is too large")
 
 
 def _check_fields(value: dict[str, Any], shape: dict[str, Any]) -> None:
@@ -81,7 +82,7 @@ def _check_fields(value: dict[str, Any], shape: dict[str, Any]) -> None:
             _descend(item, inner, field)
     for field in shape:
         if field[-1] == "!" and value.get(field[:-1], "") in ("", []):
-            missing = _Mismatch("is missing: add it or, if the file was cut short, get a whole copy")
+            missing = _Mismatch("is missing", "add it or, if the file was cut short, get a whole copy")
             missing.path = "." + field[:-1]
             raise missing
 

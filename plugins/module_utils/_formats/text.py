@@ -23,14 +23,16 @@ _JSON = re.compile(json_reader.BETWEEN.encode() + rb'{0,1000}(?:\[\s*)?\{\s*"')
 _OTHERS = (
     (
         rb"\s*\$ANSIBLE_VAULT;",
-        "is encrypted with Ansible Vault: decrypt a copy with 'ansible-vault decrypt --output COPY FILE' and use that",
+        "is encrypted with Ansible Vault",
+        "decrypt a copy with 'ansible-vault decrypt --output COPY FILE' and use that",
     ),
     (
         rb"age-encryption\.org/|-----BEGIN AGE ENCRYPTED",
-        "is encrypted with age as a whole: decrypt a copy with 'age --decrypt' and use that",
+        "is encrypted with age as a whole",
+        "decrypt a copy with 'age --decrypt' and use that",
     ),
-    (rb"version https://git-lfs", "is a Git LFS pointer: fetch the file with 'git lfs pull'"),
-    (rb"PK\x03\x04|BZh\d|\xfd7zXZ|\x28\xb5\x2f\xfd", "is packed with something other than gzip: unpack it first"),
+    (rb"version https://git-lfs", "is a Git LFS pointer", "fetch the file with 'git lfs pull'"),
+    (rb"PK\x03\x04|BZh\d|\xfd7zXZ|\x28\xb5\x2f\xfd", "is packed with something other than gzip", "unpack it first"),
 )
 
 
@@ -46,13 +48,19 @@ def written_as(data: bytes) -> str | None:
     return header[1].decode() if header else None
 
 
+def may_hold_objects(data: bytes) -> bool:
+    """For a file that cannot be parsed. False only for plain text without the words that every object has."""
+    hidden = b"\0" in data or any(re.match(start, data) for start, _problem, _way_out in _OTHERS)
+    return hidden or starts_as_ours(data.removeprefix(codecs.BOM_UTF8)) or b"kind" in data or b"apiVersion" in data
+
+
 def documents(data: bytes, origin: str) -> list[tuple[int, Any]]:
     """Each document of UTF-8 text that is not empty, with its first line."""
-    for start, problem in _OTHERS:
+    for start, problem, way_out in _OTHERS:
         if re.match(start, data):
-            raise KnopsError(f"{origin} {problem}.")
+            raise KnopsError(f"{origin} {problem}", way_out)
     if b"\0" in data:
-        raise KnopsError(f"{origin} is binary or damaged: give a YAML or JSON file, or a Velero archive.")
+        raise KnopsError(f"{origin} is binary or damaged", "give a YAML or JSON file, or a Velero archive")
     if not _JSON.match(data):
         return list(yaml_reader.documents(data, origin))
     try:
@@ -74,7 +82,7 @@ def as_utf8(data: bytes, origin: str) -> bytes:
             data = data.decode(encoding).encode()
         except UnicodeError:
             raise KnopsError(
-                f"{origin} starts as {encoding.upper()} but is cut short or damaged: get a whole copy."
+                f"{origin} starts as {encoding.upper()} but is cut short or damaged", "get a whole copy"
             ) from None
     # Files that were joined with cat have a mark at the start of each.
     return data.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")

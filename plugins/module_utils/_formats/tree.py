@@ -13,7 +13,7 @@ from .._bundle.selection import Selection
 from .._errors import KnopsError
 from .._model.bundle import Bundle, Coverage, Workload
 from .._model.objects import Key, Object, key_of
-from . import coverage, disk, files, shapes, tree_index
+from . import coverage, disk, files, further_kinds, shapes, tree_index
 from .read import read_bundle
 from .render import render
 
@@ -50,7 +50,7 @@ def changes(
                 parts[path] = _part(bundle, [], objects)
             else:
                 gone.append(path)
-        elif selection and old.workloads[0].key not in alive and _covers(selection, old.workloads[0]):
+        elif selection and old.workloads[0].key not in alive and covers(selection, old.workloads[0]):
             gone.append(path)
         else:
             holds_older_files = True
@@ -114,7 +114,7 @@ def _is_gone(obj: Object, bundle: Bundle, index: Object | None) -> bool:
     now, key = bundle.coverage, key_of(obj)
     if now is None or now.unread or (now.namespaces and key.namespace not in now.namespaces):
         return False
-    if {key.kind.lower(), f"{key.kind}.{key.group}".lower()} & {kind.lower() for kind in now.include_kinds}:
+    if further_kinds.is_among(key, now.include_kinds):
         return True
     return index is not None and _options(coverage.as_written(index)) == _options(now)
 
@@ -148,7 +148,7 @@ def ours(dest: str, format: str, known: Collection[str], warnings: list[str]) ->
             yield path, old
 
 
-def _covers(selection: Selection, workload: Workload) -> bool:
+def covers(selection: Selection, workload: Workload) -> bool:
     try:
         return selection.covers(workload)
     except KnopsError:  # a query over the status, which no file holds

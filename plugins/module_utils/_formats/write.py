@@ -10,23 +10,24 @@ from .._bundle.selection import Selection
 from .._errors import KnopsError
 from .._model.bundle import Bundle
 from .._model.objects import Key, key_of
-from . import disk, tree
+from . import disk, files, known, tree
 from .read import read_bundle
 from .render import is_json, render
 
 
 def check_dest(dest: str, *, format: str, layout: str) -> None:
     if not dest.strip():
-        raise KnopsError("dest is empty: give the path to write to.")
+        raise KnopsError("dest is empty", "give the path to write to")
+    files.check_path(dest)
     if layout == "tree":
         disk.check_folder(os.path.realpath(dest), dest)
         return
     if dest.endswith(os.sep):
-        raise KnopsError(f"{dest} names a folder: give the path of a file, or set layout to tree.")
+        raise KnopsError(f"{dest} names a folder", "give the path of a file, or set layout to tree")
     if dest.lower().endswith((".tar", ".tar.gz", ".tgz", ".zip")):
-        raise KnopsError(f"{dest} names an archive, and a backup is one document: end the name in .yaml or .yaml.gz.")
-    if format == "replay" and is_json(dest):
-        raise KnopsError(f"{dest}: format replay needs its comments, which JSON cannot hold: end the name in .yaml.")
+        raise KnopsError(f"{dest} names an archive, and a backup is one document", "end the name in .yaml or .yaml.gz")
+    if known.WRITERS[format].needs_advice and is_json(dest):
+        raise KnopsError(f"{dest}: format {format} needs its comments, which JSON cannot hold", "end the name in .yaml")
     disk.check_replaceable(dest, format)
 
 
@@ -42,29 +43,27 @@ def write_bundle(
 ) -> bool:
     """Whether anything changed. What a format cannot keep is added to bundle.warnings.
 
+    The caller runs check_dest first, before the long work of reading.
+
     In a tree, the file of a Service that the selection covers and the bundle lacks is removed, unless the Service is
     known to be alive. Without a selection none is.
     """
-    check_dest(dest, format=format, layout=layout)
     if layout == "tree":
         changes = tree.changes(bundle, dest, format, selection, alive)
     else:
         content = render(bundle, format, dest, bundle.warnings)
         changes = {} if disk.holds(dest, content) else {dest: content}
-    for path, data in {}.items() if check_mode else changes.items():
-        if data is None:
-            disk.remove(path)
-        else:
-            disk.replace(path, data)
+    if not check_mode:
+        disk.change(changes)
     return bool(changes)
 
 
-def previous(dest: str) -> Bundle | None:
+def previous(dest: str, format: str = "bundle") -> Bundle | None:
     """What dest holds now. In a folder, only our own files count."""
     try:
         if not os.path.isdir(dest):
             return read_bundle(dest)
-        parts = [part for _path, part in tree.ours(dest, "bundle", (), [])]
+        parts = [part for _path, part in tree.ours(dest, format, (), [])]
     except KnopsError:
         return None
     if not parts:

@@ -39,18 +39,18 @@ def documents(data: bytes, origin: str) -> Iterator[tuple[int, Any]]:
     except yaml.reader.ReaderError as error:
         line = data.count(b"\n", 0, error.position) + 1
         raise KnopsError(
-            f"{origin}, line {line}: there is a control character or a byte that is not UTF-8: "
-            "save the file as UTF-8 text."
+            f"{origin}, line {line}: there is a control character or a byte that is not UTF-8",
+            "save the file as UTF-8 text",
         ) from None
     except yaml.MarkedYAMLError as error:
         if "nesting depth" in str(error.problem):  # a recent libyaml has a limit of its own, and looks ahead
             raise limits.too_deep(f"{origin}, line {error.problem_mark.line + 1}") from None
-        raise KnopsError(_syntax(error, data, origin)) from None
+        raise _syntax(error, data, origin) from None
     except UnicodeDecodeError:
-        raise KnopsError(f"{origin} has a YAML tag that is not UTF-8: remove it.") from None
+        raise KnopsError(f"{origin} has a YAML tag that is not UTF-8", "remove it") from None
 
 
-def _syntax(error: Any, data: bytes, origin: str) -> str:
+def _syntax(error: Any, data: bytes, origin: str) -> KnopsError:
     line = error.problem_mark.line + 1
     begun = error.context_mark.line + 1 if error.context_mark else line
     context = f" {error.context} from line {begun}" if begun != line else ""
@@ -59,7 +59,7 @@ def _syntax(error: Any, data: bytes, origin: str) -> str:
     way = next((way for text in suspects for sign, way in _SIGNS if re.search(sign, text)), _OTHERWISE)
     # Without its C parser, PyYAML quotes what it found.
     problem = re.sub(r",? but (?:found|got) .*|(?<=character) '.*'|(?<=handle) '.*'", "", str(error.problem))
-    return f"{origin}, line {line}: this is not valid YAML ({problem}{context}): {way}."
+    return KnopsError(f"{origin}, line {line}: this is not valid YAML ({problem}{context})", way)
 
 
 class _Builder:
@@ -85,8 +85,8 @@ class _Builder:
     def place(self, event: Any) -> str:
         return f"{self.origin}, line {event.start_mark.line + 1}"
 
-    def error(self, event: Any, problem: str) -> KnopsError:
-        return KnopsError(f"{self.place(event)}: {problem}.")
+    def error(self, event: Any, problem: str, way_out: str) -> KnopsError:
+        return KnopsError(f"{self.place(event)}: {problem}", way_out)
 
     def value(self, event: Any, depth: int, key: bool = False) -> Any:
         kind = type(event)
@@ -125,7 +125,7 @@ class _Builder:
         try:
             return scalars.resolve(event.value)
         except ValueError:
-            raise self.error(event, "Kubernetes takes no infinity or NaN: put the value in quotes") from None
+            raise self.error(event, "Kubernetes takes no infinity or NaN", "put the value in quotes") from None
 
     def tagged(self, event: Any) -> Any:
         tag = event.tag.removeprefix(_CORE)
@@ -139,10 +139,10 @@ class _Builder:
             try:
                 return base64.b64decode(event.value).decode()
             except ValueError:
-                raise self.error(event, "the !!binary value is not base64 of UTF-8 text: write it as text") from None
+                raise self.error(event, "the !!binary value is not base64 of UTF-8 text", "write it as text") from None
         if tag == "!vault":
-            raise self.error(event, "this value is encrypted with Ansible Vault: put its plain text in a copy")
-        raise self.error(event, 'a value starts with "!", which YAML takes for a tag: put it in quotes')
+            raise self.error(event, "this value is encrypted with Ansible Vault", "put its plain text in a copy")
+        raise self.error(event, 'a value starts with "!", which YAML takes for a tag', "put it in quotes")
 
     def mapping(self, depth: int) -> Object:
         own: Object = {}
@@ -153,30 +153,32 @@ class _Builder:
             if key is _MERGE:
                 for source in reversed(value) if isinstance(value, list) else [value]:
                     if not isinstance(source, dict):
-                        raise self.error(event, '"<<" merges only mappings: point it at one')
+                        raise self.error(event, '"<<" merges only mappings', "point it at one")
                     merged.update(source)
                 continue
             if type(key) is not str:
                 if isinstance(key, dict | list):
-                    raise self.error(event, "a key is not text: put {{ ... }} in quotes, or render the template first")
+                    raise self.error(
+                        event, "a key is not text", "put {{ ... }} in quotes, or render the template first"
+                    )
                 key = scalars.as_key(key)
             elif key[:1] == "\xa0" and not getattr(event, "style", None):
-                raise self.error(event, f"YAML takes this indentation for part of the key: {_PLAIN_SPACES}")
+                raise self.error(event, "YAML takes this indentation for part of the key", _PLAIN_SPACES)
             if key in own:
                 raise self.error(
-                    event, f'the key {key[:80]!r} appears twice: remove one, or put "---" between two objects'
+                    event, f"the key {key[:80]!r} appears twice", 'remove one, or put "---" between two objects'
                 )
             own[key] = value
         return merged | own if merged else own
 
     def alias(self, event: Any) -> Any:
         if event.anchor not in self.anchors:
-            raise self.error(event, 'a value starts with "*" but names no finished anchor: put it in quotes')
+            raise self.error(event, 'a value starts with "*" but names no finished anchor', "put it in quotes")
         value, weight = self.anchors[event.anchor]
         self.weight += weight
         self.aliased += weight
         if self.aliased > limits.ALIASED_VALUES:
-            raise self.error(event, f"aliases expand to more than {limits.ALIASED_VALUES:,} values: use fewer")
+            raise self.error(event, f"aliases expand to more than {limits.ALIASED_VALUES:,} values", "use fewer")
         return value
 
     def unshared(self, value: Any, depth: int, event: Any) -> Any:

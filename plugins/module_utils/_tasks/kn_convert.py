@@ -23,13 +23,14 @@ def convert(params: Object, check_mode: bool) -> Object:
     selection = Selection.from_params(params)
     _check_options(params)
     check_dest(dest, **form)
-    whole = read_bundle(src)
+    whole = read_bundle(src, params)
     bundle = select(whole, selection)
     if not bundle.workloads:
-        raise KnopsError(f"No Service of {src} is selected, so nothing was written: check the selection.")
+        raise KnopsError(f"No Service of {src} is selected, so nothing was written", "check the selection")
     if params["recipients"] or params["plaintext_secrets"]:
         bundle = sealing.unseal(bundle, params["identity"])
     bundle = transform(bundle, params, "")
+    _refuse_patched_seals(bundle)
     if params["recipients"]:
         bundle = sealing.seal(_versioned(bundle, params), params["recipients"], previous(dest))
     elif not params["plaintext_secrets"]:
@@ -47,14 +48,25 @@ def convert(params: Object, check_mode: bool) -> Object:
 
 
 def _check_options(params: Object) -> None:
+    for option in ("src", "dest"):
+        files.check_path(params[option])
     src, dest = os.path.realpath(params["src"]), os.path.realpath(params["dest"])
     if params["src"] and params["dest"] and os.path.commonpath([src, dest]) == src:
-        raise KnopsError(f"dest {params['dest']} is src or lies in it, and would be read next time: choose another.")
+        raise KnopsError(f"dest {params['dest']} is src or lies in it, and would be read next time", "choose another")
     if params["recipients"] and params["plaintext_secrets"]:
-        raise KnopsError("recipients and plaintext_secrets exclude each other: give one.")
+        raise KnopsError("recipients and plaintext_secrets exclude each other", "give one")
     if params["recipients"] and params["format"] != "bundle":
-        raise KnopsError(f"Format {params['format']} cannot hold sealed Secrets: use format bundle with recipients.")
+        raise KnopsError(f"Format {params['format']} cannot hold sealed Secrets", "use format bundle with recipients")
     sealing.check_recipients(params["recipients"] or [])
+
+
+def _refuse_patched_seals(bundle: Bundle) -> None:
+    for obj in bundle.objects:
+        if "sealedData" in obj and "data" in obj:
+            raise KnopsError(
+                f"A patch changes the values of {key_of(obj)}, which is sealed, so nothing was written",
+                "give identity to open it and recipients to seal it again",
+            )
 
 
 def _versioned(bundle: Bundle, params: Object) -> Bundle:

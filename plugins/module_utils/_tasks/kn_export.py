@@ -3,15 +3,18 @@
 
 from __future__ import annotations
 
+import os
+
+from .._bundle import uses
 from .._cluster.client import Cluster
 from .._errors import KnopsError
-from .._formats import native, sealing, write
+from .._formats import native, sealing, tree, write
 from .._model.bundle import Bundle
-from .._model.objects import Object
+from .._model.objects import Object, key_of
 from .._module.results import entry
 from .._module.run import Call
 from .._progress import Progress
-from .._source.collect import collect, included, refuse_held
+from .._source.collect import Reading, collect, included, refuse_held
 
 
 def export(call: Call, progress: Progress) -> Object:
@@ -21,10 +24,11 @@ def export(call: Call, progress: Progress) -> Object:
         reading = collect(cluster, params)
     bundle = reading.bundle
     seals = bool(params.get("recipients")) and any(obj["kind"] == "Secret" for obj in bundle.objects)
-    before = write.previous(dest) if dest and (seals or reading.held or not bundle.workloads) else None
-    refuse_held(reading, {workload.key for workload in before.workloads} if before else set())
-    if before and not bundle.workloads and params["layout"] == "file":
-        _refuse_empty(before, dest)
+    before = write.previous(dest, params["format"]) if dest and (seals or _may_lose(reading)) else None
+    if dest:
+        _keep_from_getting_worse(reading, before, dest, params["layout"])
+    else:
+        refuse_held(reading, set())
     if seals:
         bundle = sealing.seal(bundle, params["recipients"], before)
     result: Object = {
@@ -59,20 +63,59 @@ def _check(params: Object) -> None:
     elif "secrets" in included(params):
         if not params["plaintext_secrets"]:
             raise KnopsError(
-                "include asks for Secrets, which would be readable in the backup: give recipients (age public keys) "
-                "to seal them, or set plaintext_secrets to true."
+                "include asks for Secrets, which would be readable in the backup",
+                "give recipients (age public keys) to seal them, or set plaintext_secrets to true",
             )
         if not params.get("dest"):
-            raise KnopsError("Plain Secrets are never returned, since results reach logs: give dest, or recipients.")
+            raise KnopsError("Plain Secrets are never returned, since results reach logs", "give dest, or recipients")
     if params.get("dest"):
         write.check_dest(params["dest"], format=params["format"], layout=params["layout"])
     elif (params["format"], params["layout"]) != ("bundle", "file"):
-        raise KnopsError("format and layout describe files: give dest too.")
+        raise KnopsError("format and layout describe files", "give dest too")
 
 
-def _refuse_empty(before: Bundle, dest: object) -> None:
-    if before.workloads:
+def _empty_namespaces(reading: Reading) -> set[str]:
+    """Of those that the task names."""
+    return set(reading.selection.namespaces) - {key.namespace for key in reading.alive}
+
+
+def _may_lose(reading: Reading) -> bool:
+    """Only then is it worth reading the old backup."""
+    partial = reading.bundle.coverage and reading.bundle.coverage.unread
+    return bool(reading.held or partial or not reading.bundle.workloads or _empty_namespaces(reading))
+
+
+def _keep_from_getting_worse(reading: Reading, before: Bundle | None, dest: str, layout: str) -> None:
+    """After a disaster the nightly job still runs, and finds nothing. That must not replace the last good backup."""
+    bundle, where = reading.bundle, "that file" if layout == "file" else "their files"
+    if before is None:
+        unreadable = os.path.isfile(dest) and os.path.getsize(dest) > 0 and _may_lose(reading)
+        refuse_held(reading, set(reading.held) if unreadable else set())
+        if unreadable and (not bundle.workloads or _empty_namespaces(reading)):
+            raise KnopsError(
+                f"{dest} cannot be read, but may hold Services, and the source has none in a selected namespace: "
+                "an empty backup does not replace it",
+                "Check the context and the selection, or move that file away",
+            )
+        return
+    refuse_held(reading, {workload.key for workload in before.workloads})
+    at_stake = before.workloads
+    if layout == "tree":
+        at_stake = [w for w in at_stake if w.key not in reading.alive and tree.covers(reading.selection, w)]
+    if at_stake and not bundle.workloads:
         raise KnopsError(
-            f"No Service is selected, and {dest} holds {len(before.workloads)}: an empty backup does not replace it. "
-            "Check the context and the selection, or remove that file."
+            f"No Service is selected, and {dest} holds {len(at_stake)}: an empty backup does not replace it",
+            f"Check the context and the selection, or remove {where}",
         )
+    if emptied := sorted(_empty_namespaces(reading) & {workload.namespace for workload in at_stake}):
+        raise KnopsError(
+            f"No Service is left in namespace {', '.join(emptied)}, and {dest} holds some, so nothing was written",
+            f"Check the context or, if they are gone for good, remove {where}",
+        )
+    if bundle.coverage and bundle.coverage.unread:
+        had = uses.related(bundle.workloads, before.objects)
+        if lost := sorted(set(map(key_of, had)) - set(map(key_of, bundle.objects))):
+            bundle.warnings.append(
+                f"{dest} held {', '.join(map(str, lost[:10]))}{' and more' if lost[10:] else ''}, "
+                "which this partial export lacks. Export again once everything can be read."
+            )

@@ -17,9 +17,8 @@ _SHOWN = 10
 def validate(params: Object) -> Object:
     selection = Selection.from_params(params)
     given = params["bundle"]
-    bundle = select(
-        read_bundle(params["src"] or "") if given is None else native.from_document(given, "bundle"), selection
-    )
+    whole = read_bundle(params["src"] or "", params) if given is None else native.from_document(given, "bundle", params)
+    bundle = select(whole, selection)
     if params["identity"]:
         bundle = sealing.unseal(bundle, params["identity"])
     bundle = transform(bundle, params, "")

@@ -26,8 +26,9 @@ class Patch:
         for key, value in given.items():
             if not isinstance(value, types.get(key, ())):
                 raise KnopsError(
-                    f"{self.title}: cannot use {key}. A patch has merge (a map) or json_patch (a list), "
-                    "and may have when (a JMESPath expression) and kind."
+                    f"{self.title}: cannot use {key}",
+                    "A patch has merge (a map) or json_patch (a list), and may have when (a JMESPath expression) "
+                    "and kind",
                 )
         if ("merge" in given) == ("json_patch" in given):
             raise KnopsError(f"{self.title} needs exactly one of merge and json_patch.")
@@ -81,15 +82,15 @@ class Patch:
             _drop_empty_lists(dig(result, *_TEMPLATE, "spec"))
         if _identity(results[0]) != _identity(obj):
             raise KnopsError(
-                f"{self.title} changes the name, namespace or kind of {titles[0]}, or the name of its template: "
-                "use name_map or namespace_map."
+                f"{self.title} changes the name, namespace or kind of {titles[0]}, or the name of its template",
+                "use name_map or namespace_map",
             )
         for result, title in zip(results, titles, strict=True):
             kinds.check(result, f"After {self.title} on {title}")
         if self._merge is not None and (absent := _absent_container(self._merge, results[0])):
             raise KnopsError(
-                f"{self.title}: {titles[0]} has no container {absent}: correct the name, give an image to add it, "
-                "or choose the Services with when."
+                f"{self.title}: {titles[0]} has no container {absent}",
+                "correct the name, give an image to add it, or choose the Services with when",
             )
         return results
 
@@ -111,7 +112,7 @@ class Patch:
             except json_patch.Failed as failure:
                 if document is documents[0] or op not in ("remove", "replace"):
                     raise KnopsError(
-                        f"{place} does not apply to {title}: {failure}. Correct it, or choose the Services with when."
+                        f"{place} does not apply to {title}: {failure}", "Correct it, or choose the Services with when"
                     ) from None
                 if op == "replace":
                     self._operate({**operation, "op": "add"}, place, [document], [title])

@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from .._bundle import uses
 from .._formats.shapes import NAME
 from .._model.objects import Object
+from . import image
 from .finding import ERROR, WARNING, Fault
 
 _RESERVED_ENV = {"K_SERVICE", "K_CONFIGURATION", "K_REVISION"}
-_QUEUE_PROXY_PORTS = {8012, 8013, 8022, 9090, 9091}
-# Not refused by every release: profiling, and the queue-proxy's TLS port.
-_SOMETIMES_RESERVED_PORTS = {8008, 8112}
+_QUEUE_PROXY_PORTS = {8008, 8012, 8013, 8022, 9090, 9091}
+# The webhook takes it, but the queue-proxy listens there where Knative's internal TLS is on.
+_SOMETIMES_RESERVED_PORTS = {8112}
 
 
 def faults(pod: Object) -> Iterator[Fault]:
@@ -25,8 +26,7 @@ def faults(pod: Object) -> Iterator[Fault]:
         for index, container in enumerate(pod.get(group) or []):
             field = f"{group}[{index}]"
             serves = group == "containers" and (len(serving) == 1 or index in with_ports)
-            if not container.get("image", "").strip():
-                yield Fault(ERROR, f"{field}.image", "The image is missing; give one.")
+            yield from image.faults(container.get("image", ""), f"{field}.image")
             if serves:
                 yield from _ports(container.get("ports") or [], f"{field}.ports")
             yield from _env(container.get("env") or [], f"{field}.env", serves)

@@ -20,7 +20,7 @@ def findings(bundle: Bundle, *, revisions_may_exist_at_target: bool) -> list[Fin
     for workload in bundle.workloads:
         key = workload.key
         in_template = list(_template(workload.template["spec"], dig(workload.template, "metadata", "annotations")))
-        found += _about(key, key, _names(workload))
+        found += _about(key, key, _metadata(workload))
         found += _about(key, key, _under("spec.template", in_template))
         if workload.kind == "Service":
             found += _about(key, key, traffic.faults(workload.targets, key, destinations))
@@ -49,9 +49,12 @@ def _template(pod: Object, notes: dict[str, str] | None) -> Iterator[Fault]:
     yield from _under("metadata", queue_proxy.faults(notes or {}))
 
 
-def _names(workload: Workload) -> Iterator[Fault]:
+def _metadata(workload: Workload) -> Iterator[Fault]:
     if not DNS_LABEL.fullmatch(workload.name):
         yield Fault(ERROR, "metadata.name", f"Knative refuses this name; {DNS_LABEL_RULE}.")
+    for key in dig(workload.manifest, "metadata", "annotations") or {}:
+        if key.startswith("autoscaling.knative.dev"):
+            yield Fault(ERROR, f"metadata.annotations[{key!r}]", "Knative refuses it here; move it to the template.")
     name = dig(workload.template, "metadata", "name")
     if name and not (name.startswith(workload.name + "-") and DNS_LABEL.fullmatch(name)):
         yield Fault(

@@ -20,6 +20,7 @@ class Destinations:
     def __init__(self, bundle: Bundle, may_exist_at_target: bool) -> None:
         self.owners = {(w.namespace, r.name): w.key for w in bundle.workloads for r in w.revisions}
         self.configurations = {(w.namespace, w.name) for w in bundle.workloads}
+        self.failed = {w.key: w.latest_created for w in bundle.workloads if w.revision(w.latest_created).ready is False}
         self.may_exist_at_target = may_exist_at_target
 
 
@@ -64,10 +65,12 @@ def _destination(target: Object, field: str, key: Key, destinations: Destination
     if destinations.may_exist_at_target:
         return
     if revision and not owner:
+        failed = destinations.failed.get(key)
         yield Fault(
             ERROR,
             f"{field}.revisionName",
-            f"Revision {revision} is not in the backup; add it, or send its traffic to one that is.",
+            f"Revision {revision} is not in the backup; add it, or send its traffic to one that is."
+            + (f" The template's Revision, {failed}, failed at the source." if failed else ""),
         )
     if configuration and key.kind == "Route" and (key.namespace, configuration) not in destinations.configurations:
         yield Fault(ERROR, f"{field}.configurationName", f"Configuration {configuration} is not in the backup; add it.")

@@ -105,3 +105,19 @@ def test_nothing_is_written_after_an_error(archive, tmp_path, options, said):
 def test_it_does_not_write_into_what_it_reads(archive, tmp_path):
     for src, dest in ((archive, archive), (tmp_path, tmp_path / "out.yaml")):
         assert "is src or lies in it" in fail("kn_convert", src=src, dest=dest)["msg"]
+
+
+@pytest.mark.parametrize("change", [{"stringData": {"password": "new"}}, {"data": {"password": "bmV3"}}])
+def test_a_patch_on_a_sealed_secret_is_sealed_too_or_refused(archive, tmp_path, change):
+    mine = [str(MINE.to_public())]
+    succeed("kn_convert", src=archive, dest=tmp_path / "mine", recipients=mine)
+    options = {"src": tmp_path / "mine", "dest": tmp_path / "out", "patches": [{"kind": "Secret", "merge": change}]}
+    assert "give identity" in fail("kn_convert", **options)["msg"] and not (tmp_path / "out").exists()
+    succeed("kn_convert", **options, identity=str(MINE), recipients=mine)
+    assert passwords(tmp_path / "out", MINE) == ["bmV3"] and "password: bmV3" not in (tmp_path / "out").read_text()
+
+
+@pytest.mark.parametrize(("module", "option"), [("kn_convert", "src"), ("kn_convert", "dest"), ("kn_export", "dest")])
+def test_a_path_that_cannot_exist_is_refused(archive, tmp_path, module, option):
+    options = {"src": archive, "dest": tmp_path / "out"} if module == "kn_convert" else {}
+    assert "no path can have" in fail(module, **options | {option: f"{tmp_path}/a\0b"})["msg"]

@@ -266,3 +266,93 @@ def test_what_was_internal_on_cloud_run_does_not_become_public(read, ingress):
 def test_a_service_that_runs_on_a_cluster_keeps_its_google_annotations(read):
     head = cloud_run(timeoutSeconds=3600) | {"status": {"address": {"url": "http://api.a.svc.cluster.local"}}}
     assert read(as_yaml(head)).workloads[0].template == head["spec"]["template"]
+
+
+def test_steps_as_documents_are_read_like_steps_in_a_list(read):
+    steps = [step("cart-a", 1), step("cart-b", 2, [to("cart-a", 100), to("cart-b", 0, "next")])]
+    assert history(read(as_yaml(*steps)).workloads[0]) == [("cart-a", 1, "1"), ("cart-b", 2, "2")]
+    assert read(as_yaml(*steps)) == read(as_yaml(as_list(steps)))
+
+
+def test_a_kn_export_of_one_revision_is_not_blamed_on_a_missing_flag(read):
+    bundle = read(as_yaml(export(service(), revision("cart-00001", generation=1))))
+    assert split(bundle.workloads[0]) == [("cart-00001", 100, None)]
+    assert "with one Revision" in bundle.warnings[0] and "--with-revisions" not in "".join(bundle.warnings)
+
+
+def described(ready, traffic=None, **status):
+    head = service(spec=pod(2), traffic=traffic, metadata={"generation": 2})
+    conditions = [{"type": "Ready", "status": ready}]
+    return head | {
+        "status": {"observedGeneration": 2, "conditions": conditions, "latestCreatedRevisionName": "cart-b", **status}
+    }
+
+
+@pytest.mark.parametrize(("ready", "said"), [("False", "failed at the source"), ("Unknown", "was not Ready yet")])
+@pytest.mark.parametrize(
+    "status", [{"latestReadyRevisionName": "cart-a"}, {"traffic": [to(None, 100) | {"revisionName": "cart-a"}]}]
+)
+def test_a_template_that_never_served_does_not_get_the_traffic(read, ready, said, status):
+    bundle = read(as_yaml(described(ready, [to(None, 100, "live")], **status)))
+    assert (split(bundle.workloads[0]), bundle.workloads[0].latest_ready) == ([("cart-a", 100, "live")], None)
+    assert said in bundle.warnings[0]
+    (whole,) = read(as_yaml(described(ready, **status), revision("cart-a"))).workloads
+    assert (whole.targets, whole.latest_ready) == ([to(None, 100)], "cart-a")
+
+
+def test_a_split_that_the_source_never_reached_is_named(read):
+    head = described("False", [to("cart-b", 100)])
+    head["status"]["traffic"] = [to("cart-a", 100)]
+    assert "still served 100 % to cart-a" in read(as_yaml(head)).warnings[-1]
+
+
+def test_what_knative_has_renamed_keeps_its_effect(read):
+    old = {
+        "labels": {KNATIVE + "visibility": "cluster-local"},
+        "annotations": {"networking.internal.knative.dev/certificate.class": "mine"},
+    }
+    for document in (service(metadata=old), export(service(metadata=old))):
+        meta = read(as_yaml(document)).workloads[0].manifest["metadata"]
+        assert meta["labels"] == {"networking.knative.dev/visibility": "cluster-local"}
+        assert meta["annotations"] == {"networking.knative.dev/certificate.class": "mine"}
+    public = service(metadata=old) | {"status": {"url": "https://cart.shop.old.example"}}
+    assert read(as_yaml(public)).workloads[0].manifest["metadata"]["labels"] == old["labels"]
+
+
+def test_a_tag_that_the_old_label_made_private_stays_private(read):
+    labels = {KNATIVE + "visibility": "cluster-local", KNATIVE + "route": "cart"}
+    head = service(traffic=[to(None, 100, "beta")])
+    head["status"] = {"traffic": [{"tag": "beta", "url": "http://beta-cart.shop.svc.cluster.local"}]}
+    core = thing("v1", "Service", "beta-cart", metadata={"labels": labels})
+    assert read(as_yaml(head, core)).workloads[0].private_tags == ["beta"]
+
+
+@pytest.mark.parametrize(
+    ("own", "expected"),
+    [
+        ({"minScale": "2", "maxScale": "9"}, {"min-scale": "2", "maxScale": "4"}),
+        ({"maxScale": "3"}, {"maxScale": "3"}),
+        ({"minScale": "6"}, {"min-scale": "4", "maxScale": "4"}),
+        ({"scalingMode": "manual", "manualInstanceCount": "6"}, {"min-scale": "6", "maxScale": "6"}),
+        ({"scalingMode": "manual", "manualInstanceCount": "0"}, {"maxScale": "4"}),
+    ],
+)
+def test_the_scale_of_a_cloud_run_service_goes_to_its_revisions(read, own, expected):
+    head = cloud_run()
+    head["metadata"]["annotations"] |= {f"run.googleapis.com/{key}": value for key, value in own.items()}
+    made = revision("api-00001", "api", "987654321098")
+    made["metadata"]["annotations"] = head["spec"]["template"]["metadata"]["annotations"]
+    (api,) = read(as_yaml(head, made)).workloads
+    expected = {f"autoscaling.knative.dev/{key}": value for key, value in expected.items()}
+    assert [api.template["metadata"]["annotations"], *(r.annotations for r in api.revisions)] == [expected] * 2
+
+
+def test_cloud_run_warnings_name_the_real_secret_and_an_image_that_must_be_rebuilt(read):
+    head = cloud_run(container={"env": [{"name": "A", "valueFrom": {"secretKeyRef": {"name": "s-2", "key": "3"}}}]})
+    head["spec"]["template"]["metadata"]["annotations"] = {
+        "run.googleapis.com/secrets": "s-1:projects/7/secrets/ONE,s-2:projects/7/secrets/TWO",
+        "run.googleapis.com/base-images": '{"": "python313"}',
+    }
+    said = "\n".join(read(as_yaml(head)).warnings)
+    assert "projects/7/secrets/TWO is in Secret Manager; the namespace needs a Secret s-2 with the key 3" in said
+    assert "the image must be rebuilt" in said

@@ -33,6 +33,7 @@ EVERYTHING = Selection()
 
 
 def write(bundle, dest, format="bundle", layout="file", selection=EVERYTHING, check_mode=False, **more):
+    check_dest(str(dest), format=format, layout=layout)
     return write_bundle(
         bundle, str(dest), format=format, layout=layout, selection=selection, check_mode=check_mode, **more
     )

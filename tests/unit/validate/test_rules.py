@@ -63,7 +63,7 @@ BAD = [
     (port(name="http"), f"{APP}.ports[0].name"),
     (port(protocol="UDP"), f"{APP}.ports[0].protocol"),
     (port(hostPort=80, hostIP="a"), f"{APP}.ports[0].hostPort {APP}.ports[0].hostIP"),
-    *((port(containerPort=number), f"{APP}.ports[0].containerPort") for number in (8012, 9090, 65536)),
+    *((port(containerPort=number), f"{APP}.ports[0].containerPort") for number in (8008, 8012, 9090, 65536)),
     (service(spec=pod(container={"ports": [{}, {}]})), f"{APP}.ports"),
     (with_sidecar({}, {}), "spec.template.spec.containers"),
     (with_sidecar(SERVES, SERVES), "spec.template.spec.containers"),
@@ -93,7 +93,7 @@ def test_what_knative_refuses_is_an_error_once(obj, fields):
 
 
 def test_what_differs_between_releases_is_a_warning():
-    assert found(port(containerPort=8008)) == [("warning", f"{APP}.ports[0].containerPort")]
+    assert found(port(containerPort=8112)) == [("warning", f"{APP}.ports[0].containerPort")]
     borrower = service("other", traffic=[to("cart-00001", 100)])
     assert found(service(), borrower) == [("warning", "spec.traffic[0].revisionName")]
 
@@ -139,3 +139,30 @@ def test_kn_validate_takes_a_bundle_and_tries_a_key_only_if_given_one():
         and succeed("kn_validate", bundle=bundle, identity=right)["valid"]
     )
     assert "does not open Secret shop/login" in fail("kn_validate", bundle=bundle, identity=wrong)["msg"]
+
+
+SHA = "@sha256:" + "0" * 64
+
+
+@pytest.mark.parametrize(
+    "image",
+    ["nginx", "localhost:5000/a/b:V1.2_x", "My.Example/app", "[::1]:5000/app:1" + SHA, "ko://example.dev/cmd/app"],
+)
+def test_an_image_that_knative_parses_has_no_finding(image):
+    assert found(service(spec=pod(image=image))) == []
+
+
+@pytest.mark.parametrize(
+    "image",
+    [
+        *("a.example/{me}/app", "{registry}/app", "a.example/PROJECT/app", "a.example/app:${TAG}", "<image>", "a b/c"),
+        *("{a}.example/app", "a.example:port/app", "app@sha256:12", "app:1 ", "a", "scratch"),
+    ],
+)
+def test_an_image_that_cannot_run_on_knative_is_an_error(image):
+    assert found(service(spec=pod(image=image))) == [("error", f"{APP}.image")]
+
+
+def test_an_autoscaling_annotation_belongs_on_the_template():
+    key = "autoscaling.knative.dev/min-scale"
+    assert found(service(metadata={"annotations": {key: "1"}})) == [("error", f"metadata.annotations['{key}']")]
