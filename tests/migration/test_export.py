@@ -100,7 +100,7 @@ def test_an_emptied_namespace_does_not_erase_its_backup(source, shop, namespace,
     modules.succeed("kn_export", namespaces=[namespace, shop], **options)
     before = contents()
     source.delete("Service", namespace, "last")
-    source.wait_until_gone(namespace, "last")
+    source.wait_gone("Configuration", namespace, "last")
 
     assert "an empty backup does not replace it" in modules.fail("kn_export", namespaces=[namespace], **options)["msg"]
     assert "No Service is left" in modules.fail("kn_export", namespaces=[namespace, shop], **options)["msg"]

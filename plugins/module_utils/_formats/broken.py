@@ -99,7 +99,7 @@ class _Wanted:
             return True
         if key.group == SERVING_GROUP and key.kind in ("Service", "Configuration", "Route") and self._selects(broken):
             return True
-        if not key.name or not self._is_included(key):
+        if not key.name or (key.group, key.kind) == (SERVING_GROUP, "Service") or not self._is_included(key):
             return False
         if key in self._used:
             return True
@@ -132,7 +132,5 @@ class _Wanted:
 def _may_belong(key: Key, words: set[str], workload: Workload) -> bool:
     if key.namespace != workload.namespace:
         return {workload.namespace, workload.name} <= words
-    if key.group == SERVING_GROUP and key.kind == "Service":
-        return key.name == workload.name
     revisions = {workload.latest_created, *(target.get("revisionName") for target in workload.targets)}
     return workload.name in words or not words.isdisjoint(revisions)

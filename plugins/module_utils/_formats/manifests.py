@@ -13,7 +13,7 @@ from .._bundle.assemble import assemble
 from .._errors import KnopsError
 from .._model import images
 from .._model.bundle import Bundle
-from .._model.objects import SERVING, SERVING_GROUP, Key, Object, condition, controller, dig, key_of
+from .._model.objects import SERVING, SERVING_GROUP, Key, Object, condition, controller, dig, generation_label, key_of
 from .._model.traffic import resolve
 from . import further_kinds, kinds, kn, known, old_releases, replay, shapes
 from .broken import BrokenObjects, identify
@@ -163,7 +163,7 @@ class Collector:
         unnumbered = [
             key.name
             for key, (obj, _place) in self.found.items()
-            if key[:2] == (SERVING_GROUP, "Revision") and not clean.generation_label(obj)
+            if key[:2] == (SERVING_GROUP, "Revision") and not generation_label(obj)
         ]
         unpinned = [
             revision.name

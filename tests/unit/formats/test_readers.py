@@ -280,8 +280,8 @@ def test_a_kn_export_of_one_revision_is_not_blamed_on_a_missing_flag(read):
     assert "with one Revision" in bundle.warnings[0] and "--with-revisions" not in "".join(bundle.warnings)
 
 
-def described(ready, traffic=None, **status):
-    head = service(spec=pod(2), traffic=traffic, metadata={"generation": 2})
+def described(ready, targets=None, **status):
+    head = service(spec=pod(2), traffic=targets, metadata={"generation": 2})
     conditions = [{"type": "Ready", "status": ready}]
     return head | {
         "status": {"observedGeneration": 2, "conditions": conditions, "latestCreatedRevisionName": "cart-b", **status}
