@@ -46,7 +46,7 @@ def between(before: Bundle, after: Bundle) -> dict[Key, list[Change]]:
     # A file that says nothing of a namespace does not say that it has no labels.
     for name in sorted(before.namespaces.keys() & after.namespaces.keys()):
         key = Key("", "Namespace", "", name)
-        found[key] = list(_fields(key, before.namespaces[name], after.namespaces[name], "metadata.labels"))
+        found[key] = list(_fields(key, _namespace(before, name), _namespace(after, name), "metadata"))
     return {key: changes for key, changes in found.items() if changes}
 
 
@@ -61,6 +61,10 @@ def _authored(metadata: Object) -> Object:
         part: {name: value for name, value in (metadata.get(part) or {}).items() if not name.startswith(names.OURS)}
         for part in ("labels", "annotations")
     }
+
+
+def _namespace(bundle: Bundle, name: str) -> Object:
+    return _authored({"labels": bundle.namespaces[name], "annotations": bundle.namespace_annotations.get(name)})
 
 
 def _of_workload(key: Key, old: Workload | None, new: Workload | None) -> Iterator[Change]:

@@ -50,7 +50,7 @@ def _read(params: Object, option: str) -> Bundle:
             return Bundle()
     except OSError:
         pass  # The reader says what is wrong with the folder.
-    bundle = read_bundle(path)
+    bundle = read_bundle(path, params)
     return replace(bundle, warnings=[f"{option}: {warning}" for warning in bundle.warnings])
 
 
