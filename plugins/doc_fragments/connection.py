@@ -12,12 +12,14 @@ options:
       - The variables C(K8S_AUTH_*) and E(KUBECONFIG), C(~/.kube/config) and in-cluster credentials count only when the
         task gives neither O(kubeconfig) nor O(host), so that a stray variable cannot send both sides of a migration
         to one cluster.
+      - When the token of an C(oidc) auth-provider is refreshed, the new tokens are saved in the file, as kubectl does.
+        That happens in check mode too.
     type: raw
   context:
     description: The kubeconfig's context to use, instead of its current one.
     type: str
   host:
-    description: URL of the API server.
+    description: URL of the API server. Credentials are sent to an C(http://) host unencrypted, with a warning.
     type: str
   api_key:
     description: Bearer token to authenticate with.
@@ -36,11 +38,14 @@ options:
     type: bool
   proxy:
     description:
-      - URL of an HTTP proxy.
+      - URL of a proxy, which starts with C(http://), C(https://) or C(socks5://). The last needs the Python package
+        PySocks.
       - Without it the kubeconfig's C(proxy-url) counts, and then E(HTTPS_PROXY), which loopback addresses bypass.
     type: str
   no_proxy:
-    description: Hosts, domains and CIDR ranges to reach without the proxy, between commas. Defaults to E(NO_PROXY).
+    description:
+      - Hosts, domains and CIDR ranges to reach without the proxy, between commas.
+      - Without it E(NO_PROXY) counts, except against a kubeconfig's C(proxy-url).
     type: str
   impersonate_user:
     description: User to act as.
@@ -53,4 +58,5 @@ requirements:
   - kubernetes >= 35
   - PyYAML >= 6
   - jmespath >= 1
+  - PySocks >= 1.7, for SOCKS proxies
 """

@@ -3,16 +3,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from .._errors import KnopsError
 from .._model.objects import Object
-from . import kubeconfig
+from . import kubeconfig, proxies
 from .kubeconfig import Context
 
 _IN_POD = "/var/run/secrets/kubernetes.io/serviceaccount/"
+_CREDENTIALS = ("token", "tokenFile", "username", "exec", "auth-provider")
+_CERTIFICATES = ("client-certificate", "client-certificate-data")
+_TLS = ("certificate-authority", "certificate-authority-data", "insecure-skip-tls-verify")
 # Each option's variables, after "K8S_AUTH_". The second names are the ones that AWX sets.
 _VARIABLES = {
     "kubeconfig": ("KUBECONFIG",),
@@ -44,8 +48,12 @@ def resolve(params: Object, environ: Mapping[str, str]) -> Context:
         context = Context()
     else:
         context = _ambient(options.get("context"), environ)
+    if "proxy" in options:
+        options.setdefault("no_proxy", proxies.variable(environ, "no_proxy"))
     _override(context, options)
-    _check_server(context)
+    context.cluster["server"] = _server(context, options)
+    if context.cluster["server"].startswith("http:"):
+        _guard_credentials(context, options)
     return context
 
 
@@ -70,17 +78,22 @@ def _ambient(context: str | None, environ: Mapping[str, str]) -> Context:
     host = environ.get("KUBERNETES_SERVICE_HOST")
     if context or not host or not os.path.exists(_IN_POD + "token"):
         wanted = f"holds the context {context}" if context else "says which cluster to use"
-        raise KnopsError(f"No kubeconfig {wanted}: set kubeconfig, or host and api_key, or the variable KUBECONFIG.")
-    with open(_IN_POD + "namespace", encoding="utf-8") as file:
+        raise KnopsError(f"No kubeconfig {wanted}", "set kubeconfig, or host and api_key, or the variable KUBECONFIG")
+    namespace = "default"
+    with contextlib.suppress(OSError), open(_IN_POD + "namespace", encoding="utf-8") as file:
         namespace = file.read().strip()
     server = f"https://{f'[{host}]' if ':' in host else host}:{environ.get('KUBERNETES_SERVICE_PORT', '443')}"
     cluster = {"server": server, "certificate-authority": _IN_POD + "ca.crt"}
-    return Context("", namespace, cluster, {"tokenFile": _IN_POD + "token"})
+    return Context(None, namespace, cluster, {"tokenFile": _IN_POD + "token"})
 
 
 def _override(context: Context, options: Object) -> None:
     if "api_key" in options:
         context.user = {"token": options["api_key"]}
+    if "impersonate_user" in options:
+        # These describe the kubeconfig's user, and not the task's.
+        context.user.pop("as-uid", None)
+        context.user.pop("as-user-extra", None)
     if "validate_certs" in options:
         context.cluster["insecure-skip-tls-verify"] = not options["validate_certs"]
     for option, entry, name in (
@@ -98,17 +111,42 @@ def _override(context: Context, options: Object) -> None:
             entry.pop(name + "-data", None)
 
 
-def _check_server(context: Context) -> None:
+def _server(context: Context, options: Object) -> str:
     server = str(context.cluster.get("server") or "").strip().rstrip("/")
-    server = server if "://" in server else "https://" + server
+    scheme, separator, rest = server.partition("://")
+    if not separator:
+        # kubectl takes a bare address for http. Where anything speaks of TLS or credentials, that cannot be meant.
+        is_secure = any(map(context.user.get, _CREDENTIALS + _CERTIFICATES)) or any(map(context.cluster.get, _TLS))
+        scheme, rest = "https" if is_secure or "host" in options else "http", server
+    server = f"{scheme.lower()}://{rest}"
     try:
         parts = urlsplit(server)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         usable = False
     if not usable:
-        raise KnopsError("The cluster's address is no URL: set host, or the kubeconfig's server, to https://HOST:PORT.")
-    context.cluster["server"] = server
+        raise KnopsError(
+            "The cluster's address is no URL", "set host, or the kubeconfig's server, to https://HOST:PORT"
+        )
+    return server
+
+
+def _guard_credentials(context: Context, options: Object) -> None:
+    """Like kubectl, send no credentials without encryption, unless the task itself names the host or the token."""
+    address = shown(context.cluster["server"])
+    for name in _CERTIFICATES:
+        context.user.pop(name, None)
+    if not any(map(context.user.get, _CREDENTIALS)):
+        return
+    if "host" in options or "api_key" in options:
+        context.warnings.append(f"The credentials for {address} are sent without encryption. Use an https:// address.")
+        return
+    for name in _CREDENTIALS:
+        context.user.pop(name, None)
+    context.warnings.append(
+        f"The credentials of context {context.name} are not sent, since {address} is not encrypted. "
+        "If the server needs them, use an https:// address, or name this one in the option host."
+    )
 
 
 def shown(url: str) -> str:

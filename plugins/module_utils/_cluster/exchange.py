@@ -13,10 +13,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from .._errors import KnopsError
 from .._model.objects import Object
-from . import retry
-from .credentials import Credentials
+from . import notices, retry
 from .errors import ApiError
 from .kubeconfig import Context
+from .login import Login
 from .masking import Masker
 from .retry import Failure
 from .transport import Dropped, Transport
@@ -55,7 +55,6 @@ class ProxyReply(NamedTuple):
 class Exchange:
     def __init__(self, context: Context, role: str) -> None:
         self._transport = Transport(context)
-        self._credentials = Credentials(context)
         self._reached = False
         self._calm_at = 0.0
         self._streams: set[Any] = set()
@@ -63,6 +62,10 @@ class Exchange:
         self.title = f"the {role} ({', '.join(filter(None, (context.name, self._transport.address)))})"
         # Each of the server's warnings once, in order.
         self.warnings: dict[str, None] = {}
+        listener = notices.current() or notices.Notices(warnings=self.warnings)
+        for text in context.warnings:
+            listener.warn(text)
+        self._login = Login(context, listener)
 
     def close(self) -> None:
         for response in list(self._streams):
@@ -93,10 +96,10 @@ class Exchange:
         while True:
             attempt += 1
             time.sleep(max(0.0, self._calm_at - time.monotonic()))
-            proof, limit = self._credentials.current(), retry.ATTEMPTS
+            credential, limit = self._login.current(), retry.ATTEMPTS
             try:
                 response = self._transport.send(
-                    request.method, request.path, request.body, request.headers, proof, request.wait_seconds
+                    request.method, request.path, request.body, request.headers, credential, request.wait_seconds
                 )
                 self._reached = True
                 reply = decode(response)
@@ -107,7 +110,7 @@ class Exchange:
                 return reply
             if reply.status == 401 and not reply.is_from_policy:
                 rejections += 1
-                if rejections < retry.ATTEMPTS_UNREACHED and self._credentials.renew(proof):
+                if rejections < retry.ATTEMPTS_UNREACHED and self._login.renew(credential):
                     continue
             pause = retry.pause(reply, attempt)
             if not request.patient and reply.is_broken_api:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Choose the proxy for a server. Releases of the kubernetes client disagree on this, so it is decided here."""
+"""Choose the proxy for a server, as kubectl does."""
 
 from __future__ import annotations
 
@@ -12,18 +12,20 @@ from .._model.objects import Object
 
 def choose(cluster: Object, environ: Mapping[str, str]) -> str:
     """The proxy's URL, or "" for none."""
-
-    def variable(name: str) -> str:
-        return environ.get(name.upper()) or environ.get(name) or ""
-
     server = urlsplit(cluster["server"])
     host, port = server.hostname or "", server.port or (443 if server.scheme == "https" else 80)
-    proxy, exempt = str(cluster.get("proxy-url") or ""), str(cluster.get("no-proxy") or variable("no_proxy"))
+    # A kubeconfig's proxy-url is meant for this very cluster, so NO_PROXY does not undo it. The task's no_proxy does.
+    proxy, exempt = str(cluster.get("proxy-url") or ""), str(cluster.get("no-proxy") or "")
     if not proxy:
-        proxy, exempt = variable(server.scheme + "_proxy"), exempt + ",localhost,127.0.0.0/8,::1"
+        proxy = variable(environ, server.scheme + "_proxy")
+        exempt = (exempt or variable(environ, "no_proxy")) + ",localhost,127.0.0.0/8,::1"
     if not proxy or any(_covers(entry.strip().lower(), host, port) for entry in exempt.split(",")):
         return ""
     return proxy if "://" in proxy else "http://" + proxy
+
+
+def variable(environ: Mapping[str, str], name: str) -> str:
+    return environ.get(name.upper()) or environ.get(name) or ""
 
 
 def _covers(entry: str, host: str, port: int) -> bool:

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import base64
 import importlib.util
 import os
 import ssl
@@ -11,13 +12,13 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
 from .._errors import KnopsError, require
-from . import proxies
+from . import impersonation, proxies
 from .connection import shown
-from .credentials import Proof, material
-from .kubeconfig import Context
+from .credential import Credential
+from .kubeconfig import Context, material
 
 _CONNECT_SECONDS = 10
 _POOL_SIZE = 256
@@ -33,35 +34,49 @@ class Dropped(Exception):
 
 class Transport:
     def __init__(self, context: Context) -> None:
-        # Say so now, and not on the day when a context needs its credential plugins.
+        # Say so now, and not on the day when a context needs the package's loader.
         if importlib.util.find_spec("kubernetes") is None:
             require("kubernetes", "kubernetes")
         self._urllib3 = require("urllib3", "kubernetes")
         self._context = context
-        self._proxy = proxies.choose(context.cluster, os.environ)
-        self._pools: dict[bytes, Any] = {}
+        self._impersonation = impersonation.headers(context.user)
+        try:
+            self._proxy = proxies.choose(context.cluster, os.environ)
+        except ValueError:
+            raise KnopsError(f"The address {self.address} is no URL", "correct it") from None
+        self._pools: dict[bytes | None, Any] = {}
         self._lock = threading.Lock()
+
+    def __enter__(self) -> Transport:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
 
     @property
     def address(self) -> str:
         return shown(self._context.cluster["server"])
 
     def send(
-        self, method: str, path: str, body: bytes | None, headers: Mapping[str, str], proof: Proof, wait: float
+        self,
+        method: str,
+        path: str,
+        body: bytes | None,
+        headers: Mapping[str, str],
+        credential: Credential,
+        wait: float,
     ) -> Any:
         """The response, with its body still to be read under reading()."""
         fields = self._urllib3.response.HTTPHeaderDict({"User-Agent": "knops.knative", **headers})
-        if proof.authorization:
-            fields["Authorization"] = proof.authorization
-        if self._context.user.get("as"):
-            fields["Impersonate-User"] = self._context.user["as"]
-        for group in self._context.user.get("as-groups") or []:
-            fields.add("Impersonate-Group", group)
+        if credential.authorization:
+            fields["Authorization"] = credential.authorization
+        for name, value in self._impersonation:
+            fields.add(name, value)
         with self.reading():
             url = self.address + path
             # Straight to the host's pool: the manager would fold the repeated header into one.
-            pool = self._manager(proof.certificate).connection_from_url(url)
-            whole = self._proxy and url.startswith("http:")
+            pool = self._manager(credential.certificate).connection_from_url(url)
+            whole = self._proxy.startswith("http") and url.startswith("http:")
             return pool.urlopen(
                 method,
                 url if whole else urlsplit(url)._replace(scheme="", netloc="").geturl(),
@@ -82,8 +97,8 @@ class Transport:
         except (errors.HTTPError, OSError) as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise KnopsError(
-                    f"The certificate of {self.address} is not trusted: {_cause(error)}. "
-                    "Set ca_cert to the cluster's authority, or check the address."
+                    f"The certificate of {self.address} is not trusted: {_cause(error)}",
+                    "Set ca_cert to the cluster's authority, or check the address",
                 ) from None
             unreached = isinstance(error, errors.ConnectTimeoutError | errors.ProxyError | errors.SSLError)
             through = f" (through the proxy {shown(self._proxy)})" if self._proxy else ""
@@ -93,13 +108,13 @@ class Transport:
         for manager in self._pools.values():
             manager.clear()
 
-    def _manager(self, certificate: bytes) -> Any:
+    def _manager(self, certificate: bytes | None) -> Any:
         with self._lock:
             if certificate not in self._pools:
                 self._pools[certificate] = self._new_manager(certificate)
             return self._pools[certificate]
 
-    def _new_manager(self, certificate: bytes) -> Any:
+    def _new_manager(self, certificate: bytes | None) -> Any:
         cluster = self._context.cluster
         settings: dict[str, Any] = {"maxsize": _POOL_SIZE}
         if self.address.startswith("https:"):
@@ -109,15 +124,32 @@ class Transport:
                 self._urllib3.disable_warnings(self._urllib3.exceptions.InsecureRequestWarning)
             if cluster.get("tls-server-name"):
                 settings["server_hostname"] = cluster["tls-server-name"]
-        if not self._proxy:
-            return self._urllib3.PoolManager(**settings)
-        if not self._proxy.startswith(("http://", "https://")):
-            raise KnopsError(f"The proxy {shown(self._proxy)} is no HTTP proxy. Give one that starts with http://.")
-        if login := self._proxy.partition("://")[2].rpartition("@")[0]:
-            settings["proxy_headers"] = self._urllib3.make_headers(proxy_basic_auth=unquote(login))
+        return self._through_proxy(settings) if self._proxy else self._urllib3.PoolManager(**settings)
+
+    def _through_proxy(self, settings: dict[str, Any]) -> Any:
+        scheme, _separator, address = shown(self._proxy).partition("://")
+        login = self._proxy.partition("://")[2].rpartition("@")[0]
+        if scheme in ("socks5", "socks5h"):
+            require("socks", "PySocks")
+            name, _colon, password = map(unquote, login.partition(":"))
+            manager = require("urllib3.contrib.socks", "PySocks").SOCKSProxyManager
+            # With "h" the proxy looks up the host's name, as it always does for kubectl.
+            return manager(f"socks5h://{address}", name or None, password or None, **settings)
+        if scheme not in ("http", "https"):
+            raise KnopsError(
+                f"The proxy {shown(self._proxy)} is no HTTP or SOCKS5 proxy",
+                "Give one that starts with http://, https:// or socks5://",
+            )
+        if scheme == "https":
+            # kubectl checks the proxy against the cluster's authority. A company's proxy has one of the system's.
+            settings["proxy_ssl_context"] = self._tls(None)
+            settings["proxy_ssl_context"].load_default_certs()
+        if login:
+            basic = base64.b64encode(unquote_to_bytes(login if ":" in login else login + ":")).decode()
+            settings["proxy_headers"] = {"Proxy-Authorization": "Basic " + basic}
         return self._urllib3.ProxyManager(shown(self._proxy), **settings)
 
-    def _tls(self, certificate: bytes) -> ssl.SSLContext:
+    def _tls(self, certificate: bytes | None) -> ssl.SSLContext:
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         try:
             if self._context.cluster.get("insecure-skip-tls-verify"):
@@ -134,8 +166,8 @@ class Transport:
                     tls.load_cert_chain(file.name, password=b"")
         except (ssl.SSLError, ValueError) as error:
             raise KnopsError(
-                f"Cannot use the certificates for {self.address}: {_cause(error)}. "
-                "The authority, the client's certificate and its unencrypted key must be PEM, and belong together."
+                f"Cannot use the certificates for {self.address}: {_cause(error)}",
+                "The authority, the client's certificate and its unencrypted key must be PEM, and belong together",
             ) from None
         return tls
 

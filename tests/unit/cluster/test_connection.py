@@ -5,7 +5,8 @@ import json
 
 import pytest
 from ansible_collections.knops.knative.plugins.module_utils._cluster import connection, kinds, proxies, retry
-from ansible_collections.knops.knative.plugins.module_utils._cluster.credentials import Credentials
+from ansible_collections.knops.knative.plugins.module_utils._cluster.login import Login
+from ansible_collections.knops.knative.plugins.module_utils._cluster.notices import Notices
 from ansible_collections.knops.knative.plugins.module_utils._errors import KnopsError
 
 
@@ -61,7 +62,7 @@ def test_a_kubeconfigs_paths_start_at_its_folder(files, tmp_path):
 )
 def test_no_error_quotes_a_credential(given):
     with pytest.raises(KnopsError) as error:
-        Credentials(connection.resolve({"kubeconfig": given}, {})).current()
+        Login(connection.resolve({"kubeconfig": given}, {}), Notices()).current()
 
     assert "hunter2" not in str(error.value)
 
