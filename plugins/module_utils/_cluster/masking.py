@@ -4,7 +4,9 @@
 from __future__ import annotations
 
 import base64
+import functools
 import json
+import math
 import re
 import threading
 from collections.abc import Iterable, Iterator
@@ -25,41 +27,43 @@ _NOT_PLAIN = re.compile(r'[^ -~]|["\\]')
 class Masker:
     def __init__(self) -> None:
         self._lock = threading.Lock()
+        self._values: set[str] = set()
         # Most runs meet no refusal, so a value is spelled out only when the first text comes.
         self._waiting: set[str] = set()
         self._spellings: set[str] = set()
         self._joined = ""
+        # A server gives the same warning for each of thousands of Services.
+        self._masked = functools.lru_cache(maxsize=64)(self._mask)
 
     def add(self, values: Iterable[str]) -> None:
         """The values are base64, as in a Secret's data."""
-        given = [value for value in values if isinstance(value, str) and value]
+        given = {value for value in values if isinstance(value, str) and value}
         with self._lock:
-            self._waiting.update(given)
+            self._waiting |= given - self._values
+            self._values |= given
 
     def shown(self, text: str, *, about_secret: bool) -> str:
         """The text without the values, on one line, and cut to a readable length."""
-        spellings, joined = self._known()
-        # Both sides are folded alike, so a value is found however the server broke its lines.
-        text = _folded(text)
+        with self._lock:
+            if self._waiting:
+                self._spellings.update(*map(_spellings, self._waiting))
+                self._joined = "\n".join(self._spellings)
+                self._waiting.clear()
+                self._masked.cache_clear()
+            # Both sides are folded alike, so a value is found however the server broke its lines.
+            return self._masked(_folded(text), about_secret)
+
+    def _mask(self, text: str, about_secret: bool) -> str:
         piece, shortest = (_PIECE, 1) if about_secret else (_PIECE_ELSEWHERE, _WHOLE_ELSEWHERE)
+        # One byte for each character of the text: 1 where it belongs to a value.
         secret = bytearray(len(text))
-        for spelling in spellings:
+        for spelling in self._spellings:
             if len(spelling) >= shortest:
                 for start in _places(spelling, text):
                     secret[start : start + len(spelling)] = b"\1" * len(spelling)
-        end = _mark_pieces(text, secret, joined, piece)
-        parts = (
-            HIDDEN if run[0][0] else text[run.start() : run.end()] for run in re.finditer(b"\0+|\1+", secret[:end])
-        )
-        return "".join(parts)[:LONGEST_TEXT]
-
-    def _known(self) -> tuple[set[str], str]:
-        with self._lock:
-            if self._waiting:
-                self._spellings = self._spellings.union(*map(_spellings, self._waiting))
-                self._joined = "\n".join(self._spellings)
-                self._waiting = set()
-            return self._spellings, self._joined
+        end = _mark_pieces(text, secret, self._joined, piece)
+        runs = (run.span() for run in re.finditer(b"\0+|\1+", secret[:end]))
+        return "".join(HIDDEN if secret[start] else text[start:stop] for start, stop in runs)[:LONGEST_TEXT]
 
 
 def _places(spelling: str, text: str) -> Iterator[int]:
@@ -74,12 +78,21 @@ def _places(spelling: str, text: str) -> Iterator[int]:
 
 def _mark_pieces(text: str, secret: bytearray, joined: str, piece: int) -> int:
     """Mark what the text shares with any value. Returns where it stopped, with enough of the text left to show."""
+    half = piece // 2
+
+    # Each window holds one whole block of half its length. Most blocks are in no value, which rules out many windows.
+    @functools.cache
+    def is_shared(block: int) -> bool:
+        return text[block * half : (block + 1) * half] in joined
+
     position = visible = found = 0
     while position < len(text) and visible < LONGEST_TEXT:
         window = text[position : position + piece]
         if len(window) == piece and not all(secret[position : position + piece]):
-            # A long quotation goes on where its last window was found, which saves searching all values again.
-            found = found + 1 if joined.startswith(window, found + 1) else joined.find(window)
+            if found >= 0 and joined.startswith(window, found + 1):
+                found += 1  # a long quotation goes on
+            else:
+                found = joined.find(window) if is_shared(math.ceil(position / half)) else -1
             if found >= 0:
                 secret[position : position + piece] = b"\1" * piece
         visible += not secret[position]

@@ -54,3 +54,20 @@ def test_a_text_about_another_kind_loses_only_what_is_no_coincidence():
     text = shown(f"{kept}, correct-horse, {LONG[5:50]}", *values, about_secret=False)
 
     assert text == f"{kept}, (hidden), (hidden)"
+
+
+@pytest.mark.parametrize(("about_secret", "length"), [(True, 8), (False, 24)])
+def test_the_shortest_piece_is_found_wherever_it_stands(about_secret, length):
+    for lead in range(length):
+        text = shown("_" * lead + LONG[100 : 100 + length], LONG.encode(), about_secret=about_secret)
+
+        assert text == "_" * lead + "(hidden)"
+
+
+def test_a_value_counts_for_a_text_that_was_seen_before_it():
+    masker = Masker()
+    assert masker.shown("hunter2", about_secret=True) == "hunter2"
+
+    masker.add(["aHVudGVyMg=="])
+
+    assert masker.shown("hunter2", about_secret=True) == "(hidden)"
