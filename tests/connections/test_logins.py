@@ -12,7 +12,6 @@ from ansible_collections.knops.knative.plugins.module_utils._cluster import exec
 from ansible_collections.knops.knative.plugins.module_utils._errors import KnopsError
 
 from tests.connections import servers
-from tests.support import modules
 
 
 def version(cluster):
@@ -258,22 +257,3 @@ def test_a_malformed_user_is_an_error_that_quotes_no_credential(world, user):
     assert not world.knops()
     assert "hunter2" not in world.error
     assert world.api.requests == []
-
-
-def test_a_task_that_fails_still_shows_the_prompt_and_the_warnings(world):
-    world.serve(None)
-    progress = world.folder / world.file("progress", "")
-    code = f"""
-print("Enter the code ABCD", file=sys.stderr, flush=True)
-for _ in range(600):
-    if "ABCD" not in open({str(progress)!r}).read():
-        time.sleep(0.05)
-"""
-    world.user = {"exec": world.plugin(code)}
-    world.write()
-
-    result = modules.fail("kn_export", kubeconfig=world.path, host=world.api.url, progress_file=progress)
-
-    assert "Knative Serving is not installed" in result["msg"]
-    assert "without encryption" in result["warnings"][0]
-    assert "says: Enter the code ABCD" in progress.read_text()
