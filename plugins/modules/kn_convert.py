@@ -11,7 +11,7 @@ description:
   - Reads a backup of this collection, a C(kn) export, a C(kubectl) dump, a Velero archive, a Cloud Run export or plain
     manifests, and writes a backup, a file for C(kn service import) or a List for C(kubectl apply).
   - No cluster is needed. The Services can be selected and transformed on the way.
-  - No file is ever removed, since a file that lacks a Service does not prove that the Service is gone.
+  - No Service's file is ever removed, since a file that lacks a Service does not prove that the Service is gone.
 requirements:
   - PyYAML
   - jmespath, for O(query) and O(patches)
@@ -65,7 +65,8 @@ options:
   identity:
     description:
       - The age private key that opens the sealed Secrets of O(src), or the path of a file that holds it.
-      - Needed to seal them for other O(recipients), or to write them with O(plaintext_secrets).
+      - Needed to seal them for other O(recipients), to patch their values, or to write them with
+        O(plaintext_secrets).
     type: str
 seealso:
   - module: knops.knative.kn_validate

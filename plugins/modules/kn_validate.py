@@ -9,8 +9,8 @@ version_added: 1.0.0
 author: The knops.knative authors (@knops)
 description:
   - Reads any format that M(knops.knative.kn_import) reads, and runs the checks that it runs first.
-  - Traffic must add up to 100 and name Revisions that the file holds, and tags must be unique. Ports, reserved
-    environment variables and the queue-proxy's annotations must be as Knative wants them.
+  - Traffic must add up to 100 and name Revisions that the file holds, and tags must be unique. Image names, ports,
+    reserved environment variables and the queue-proxy's annotations must be as Knative wants them.
   - A rule that differs between Knative releases gives a warning, not an error.
   - Give the same maps and patches as to the import, to check their result.
 requirements:
