@@ -13,16 +13,9 @@ options:
   revisions:
     description:
       - Which Revisions to read from the cluster.
-      - V(routed) takes those with traffic or a tag, the latest created and the latest ready.
+      - V(routed) takes those with traffic or a tag, the latest created, the latest ready, and those that are
+        annotated C(serving.knative.dev/no-gc).
     type: str
     choices: [routed, all]
     default: routed
-  include:
-    description:
-      - What to read from the cluster besides the Services. Only what they use, or what points at them, is taken.
-      - A warning names what was left behind.
-    type: list
-    elements: str
-    choices: [configmaps, serviceaccounts, secrets, volumeclaims, domainmappings, eventing, all]
-    default: [configmaps, serviceaccounts]
 """

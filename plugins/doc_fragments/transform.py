@@ -18,6 +18,19 @@ options:
   domain_map:
     description: Old domain suffix to new, for DomainMappings.
     type: dict
+  rewrite_references:
+    description:
+      - Apply the maps also to the addresses and images in env values, arguments and ConfigMaps.
+      - Without it these stay as they are, and a warning names each address that is out of date.
+    type: bool
+    default: false
+  traffic:
+    description:
+      - With V(source), each Service keeps its Revisions, its split and its tags.
+      - With V(latest), it has only its latest Ready Revision, which gets all traffic and no tag.
+    type: str
+    choices: [source, latest]
+    default: source
   patches:
     description:
       - Changes to the Services. Each has C(merge), a merge patch, or C(json_patch), a list of operations, and may have

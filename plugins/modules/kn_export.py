@@ -26,6 +26,8 @@ attributes:
     description: A backup can hold Secrets, so its changes are not shown.
     support: none
 options:
+  include:
+    default: [configmaps, serviceaccounts]
   dest:
     description:
       - File to write, on the host where the module runs. It is replaced in one step and has mode 0600.
@@ -116,6 +118,7 @@ ARGUMENTS: Object = {
         **options.CONNECTION,
         **options.SELECTION,
         **options.READING,
+        **options.INCLUDE_FROM_CLUSTER,
         **options.OUTPUT,
         **options.REPORTING,
         "recipients": {"type": "list", "elements": "str"},

@@ -6,11 +6,14 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
+from .._kinds import handler_of
+from .._kinds.conventions import is_knative_service
+from .._kinds.sink_binding import is_sink_binding
 from .._model import names
 from .._model.bundle import Bundle, Workload
-from .._model.objects import SERVING, Key, Object, containers, controller, dig, key_of
+from .._model.objects import SERVING, SERVING_GROUP, Object, containers, controller, dig, key_of, label
+from .._model.parts import ServiceParts
 from . import clean, history, uses
-from .history import Family
 
 _Name = tuple[str, str]
 _PARTS = ("Service", "Configuration", "Route", "Revision")
@@ -18,57 +21,74 @@ _PARTS = ("Service", "Configuration", "Route", "Revision")
 
 def assemble(objects: Iterable[Object]) -> Bundle:
     bundle = Bundle()
-    parts: dict[str, dict[_Name, Object]] = {kind: {} for kind in _PARTS}
+    serving: dict[str, dict[_Name, Object]] = {kind: {} for kind in _PARTS}
     private: set[_Name] = set()
     bindings: dict[str, list[Object]] = defaultdict(list)
     for obj in objects:
         key = key_of(obj)
-        if key.kind == "SinkBinding":
+        if is_sink_binding(key):
             bindings[key.namespace].append(obj)
-        if key.group == uses.SERVING_GROUP and key.kind in parts:
-            parts[key.kind][key.namespace, key.name] = {**obj, "apiVersion": SERVING}
-        elif key.kind == "Namespace":
-            bundle.namespaces[key.name] = clean.labels_of(obj)
-        elif key.kind == "Service":
-            private.update([(key.namespace, key.name)] if uses.is_private_address(obj) else [])
-        elif is_portable(obj, key):
+        if key.group == SERVING_GROUP and key.kind in serving:
+            serving[key.kind][key.namespace, key.name] = {**obj, "apiVersion": SERVING}
+        elif (key.group, key.kind) == ("", "Namespace"):
+            add_namespace(bundle, obj)
+        elif (key.group, key.kind) == ("", "Service") and uses.is_private_address(obj):
+            private.add((key.namespace, key.name))
+        elif handler_of(key).is_portable(obj):
             bundle.objects.append(clean.manifest(obj))
 
-    for family in _families(parts, bundle):
-        workload = history.workload(family, bundle.warnings)
-        workload.url = dig(family.head, "status", "url") or ""
-        workload.private_tags = _private_tags(family.route or family.head, private)
-        if (owner := controller(family.head)) and not _owned_by_service(family.head):
-            workload.owner = {field: str(owner.get(field, "")) for field in ("apiVersion", "kind", "name")}
-        if _owned_by_service(family.head):
-            bundle.warnings.append(f"{workload.key}: the Service that owned it is not there, so it stands alone.")
+    for parts in _grouped(serving, bundle.warnings):
+        workload = _workload(parts, private, bundle.warnings)
         if any(uses.binds(binding, workload) for binding in bindings.get(workload.namespace, [])):
             _unbind(workload)
         bundle.workloads.append(workload)
-    for name, route in parts["Route"].items():
-        if name in parts["Service"] and (_owned_by_service(route) or not controller(route)):
-            continue
-        if tags := _private_tags(route, private):
-            bundle.warnings.append(
-                f"Left out {key_of(route)}: its tag {tags[0]!r} is private by a label on a core Service, "
-                "and a copy would be public. Make that Route by hand."
-            )
-        else:
-            bundle.objects.append(clean.manifest(route))
+    for name, route in serving["Route"].items():
+        if name not in serving["Service"] or (controller(route) and not _owned_by_service(route)):
+            _add_route(bundle, route, private)
     bundle.sort()
     return bundle
 
 
-def is_portable(obj: Object, key: Key) -> bool:
-    if key.kind == "Secret":
-        return obj.get("type") != "kubernetes.io/service-account-token"
-    # What an Eventing controller made, such as a Trigger's Subscription, it makes again.
-    return uses.category(key) != "eventing" or not controller(obj)
+def add_namespace(bundle: Bundle, obj: Object) -> None:
+    name = key_of(obj).name
+    bundle.namespaces[name], annotations = clean.namespace_metadata(obj)
+    if annotations:
+        bundle.namespace_annotations[name] = annotations
+
+
+def _workload(parts: ServiceParts, private: set[_Name], warnings: list[str]) -> Workload:
+    raw = parts.service_or_configuration or {}
+    workload = history.workload(parts, warnings)
+    workload.url = dig(raw, "status", "url") or ""
+    workload.private_tags = _private_tags(parts.route or raw, private)
+    if _owned_by_service(raw):
+        warnings.append(f"{workload.key}: the Service that owned it is not there, so it stands alone.")
+    elif owner := controller(raw):
+        workload.owner = {field: str(owner.get(field, "")) for field in ("apiVersion", "kind", "name")}
+    return workload
+
+
+def _add_route(bundle: Bundle, route: Object, private: set[_Name]) -> None:
+    """One that no Service owns."""
+    key, is_local = key_of(route), "" in private_addresses(route)
+    if not is_local and (tags := _private_tags(route, private)):
+        bundle.warnings.append(
+            f"Left out {key}: its tag {tags[0]!r} is private by a label on a core Service, "
+            "and a copy would be public. Make that Route by hand."
+        )
+        return
+    manifest = clean.manifest(route)
+    if is_local and not label(route, names.VISIBILITY):
+        manifest["metadata"].setdefault("labels", {})[names.VISIBILITY] = "cluster-local"
+        bundle.warnings.append(
+            f"{key} is cluster-local at the source with no label of its own, so its copy gets the label "
+            f"{names.VISIBILITY}. To publish it, remove that label with patches."
+        )
+    bundle.objects.append(manifest)
 
 
 def _owned_by_service(obj: Object) -> bool:
-    owner = controller(obj) or {}
-    return owner.get("kind") == "Service" and str(owner.get("apiVersion")).startswith(uses.SERVING_GROUP)
+    return is_knative_service(controller(obj) or {})
 
 
 def configuration_of(revision: Object) -> str | None:
@@ -78,26 +98,29 @@ def configuration_of(revision: Object) -> str | None:
     return name
 
 
-def _families(parts: dict[str, dict[_Name, Object]], bundle: Bundle) -> list[Family]:
-    families = {name: Family(obj, obj) for name, obj in parts["Configuration"].items()}
-    for place, service in parts["Service"].items():
-        families[place] = Family(service, parts["Configuration"].get(place), parts["Route"].get(place))
+def _grouped(serving: dict[str, dict[_Name, Object]], warnings: list[str]) -> list[ServiceParts]:
+    services, configurations, routes, revisions = (serving[kind] for kind in _PARTS)
+    authored = configurations | services
     named_by = {
-        (namespace, mentioned): family
-        for (namespace, _name), family in families.items()
+        (place[0], mentioned): place
+        for place, obj in authored.items()
         for mentioned in (
-            dig(family.head, "spec", "template", "metadata", "name"),
-            *(target.get("revisionName") for target in dig(family.head, "spec", "traffic") or []),
+            dig(obj, "spec", "template", "metadata", "name"),
+            *(target.get("revisionName") for target in dig(obj, "spec", "traffic") or []),
         )
     }
-    for (namespace, name), revision in parts["Revision"].items():
+    own: dict[_Name, dict[str, Object]] = {place: {} for place in authored}
+    for (namespace, name), revision in revisions.items():
         configuration = configuration_of(revision)
-        home = families.get((namespace, configuration)) if configuration else named_by.get((namespace, name))
-        if home:
-            home.revisions.append(revision)
+        home = (namespace, configuration) if configuration else named_by.get((namespace, name))
+        if home and home in own:
+            own[home][name] = revision
         else:
-            bundle.warnings.append(f"Left out {key_of(revision)}: its Service or Configuration is not there.")
-    return list(families.values())
+            warnings.append(f"Left out {key_of(revision)}: its Service or Configuration is not there.")
+    return [
+        ServiceParts(services.get(at), configurations.get(at), routes.get(at) if at in services else None, own[at])
+        for at in authored
+    ]
 
 
 def private_addresses(route: Object) -> dict[str, str]:

@@ -3,12 +3,13 @@
 
 from __future__ import annotations
 
-import base64
 import re
 
+from .._kinds import handler_of, namespace, owners
+from .._kinds.secret import encode_string_data
 from .._model import images, names
 from .._model.bundle import Revision
-from .._model.objects import Object, condition, containers, dig, generation_label, key_of, our_json, without_nulls
+from .._model.objects import SERVING_GROUP, Object, condition, containers, dig, generation_label, key_of, our_json, without_nulls
 
 _KNATIVE_KEYS = {
     names.SERVICE,
@@ -78,39 +79,25 @@ def manifest(obj: Object) -> Object:
     key = key_of(obj)
     meta = {"name": key.name, "namespace": key.namespace, "labels": labels_of(obj), "annotations": annotations_of(obj)}
     cleaned: Object = without_nulls({field: obj[field] for field in obj if field not in ("metadata", "status")})
+    cleaned["metadata"] = meta
+    if key.group == SERVING_GROUP and dig(cleaned, "spec", "template", "metadata") == {}:
+        del cleaned["spec"]["template"]["metadata"]
+    if key.group != SERVING_GROUP or key.kind not in ("Service", "Configuration", "Revision", "Route"):
+        owners.note(cleaned, obj)
+    handler_of(key).clean(cleaned, obj)
     cleaned["metadata"] = {field: value for field, value in meta.items() if value}
-    spec = cleaned.get("spec") or {}
-    if key.group == "serving.knative.dev" and dig(spec, "template", "metadata") == {}:
-        del spec["template"]["metadata"]
-    elif key.group == "messaging.knative.dev":
-        spec.pop("subscribers", None)  # a Channel's controller derives them from the Subscriptions
-    elif key.kind == "PersistentVolumeClaim":
-        for binding in ("volumeName", "dataSource", "dataSourceRef"):
-            spec.pop(binding, None)
-    elif key.kind == "ServiceAccount":
-        _drop_generated_secrets(cleaned, key.name)
-    elif key.kind == "Secret":
-        _tidy_secret(cleaned, obj["metadata"])
     return cleaned
 
 
-def _drop_generated_secrets(account: Object, name: str) -> None:
-    generated = re.compile(re.escape(name) + r"-(token|dockercfg)-[a-z0-9]{5}$")
-    for field in ("secrets", "imagePullSecrets"):
-        if kept := [ref for ref in account.pop(field, []) if not generated.match(ref.get("name", ""))]:
-            account[field] = kept
-
-
-def _tidy_secret(secret: Object, meta: Object) -> None:
-    with_string_data_encoded(secret)
-    if meta.get("uid") and meta.get("resourceVersion"):
-        secret["version"] = f"{meta['uid']}/{meta['resourceVersion']}"
+def namespace_metadata(obj: Object) -> tuple[dict[str, str], dict[str, str]]:
+    """The labels and the annotations that a namespace's author set."""
+    return namespace.portable(labels_of(obj)), namespace.portable(annotations_of(obj))
 
 
 def with_string_data_encoded(obj: Object) -> Object:
     """Move a Secret's stringData into its data, in place, as the API server does."""
-    for name, text in obj.pop("stringData", {}).items() if obj["kind"] == "Secret" else ():
-        obj.setdefault("data", {})[name] = base64.b64encode(text.encode()).decode()
+    if (obj["apiVersion"], obj["kind"]) == ("v1", "Secret"):
+        encode_string_data(obj)
     return obj
 
 

@@ -4,25 +4,15 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
 
 from .._model import names
 from .._model.bundle import Revision, Workload
 from .._model.objects import Object, condition, copied, dig, is_current
+from .._model.parts import ServiceParts
 from . import clean
 
 # kn leaves it out of the Revisions that it exports.
 _KN_TIMESTAMP = "client.knative.dev/updateTimestamp"
-
-
-@dataclass
-class Family:
-    """The raw objects of one name. The head is the Service, or else the Configuration."""
-
-    head: Object
-    configuration: Object | None = None
-    route: Object | None = None
-    revisions: list[Object] = field(default_factory=list)
 
 
 def number_in(name: str, configuration: str) -> int:
@@ -31,18 +21,18 @@ def number_in(name: str, configuration: str) -> int:
     return int(digits[1]) if digits and names.generated_name(configuration, int(digits[1])) == name else 0
 
 
-def workload(family: Family, warnings: list[str]) -> Workload:
-    manifest = clean.manifest(family.head)
-    result = Workload(manifest, _numbered(family), 0, "", None)
+def workload(parts: ServiceParts, warnings: list[str]) -> Workload:
+    manifest = clean.manifest(parts.service_or_configuration or {})
+    result = Workload(manifest, _numbered(parts, manifest["metadata"]["name"]), 0, "", None)
     hinted = _repair_traffic(result)
     # The Configuration's status is first-hand; the Service's is a copy.
-    witness = next((obj for obj in (family.configuration, family.head) if obj and obj.get("status")), None)
-    current = _template_revision(result, family, witness, hinted)
+    witness = next((obj for obj in (parts.configuration, parts.service) if obj and obj.get("status")), None)
+    current = _template_revision(result, parts, witness, hinted)
     if not any(revision is current for revision in result.revisions):
         result.revisions.append(current)
     _put_in_order(result.revisions, current)
     result.latest_created = current.name
-    counter = dig(family.configuration, "metadata", "generation") or 0
+    counter = dig(parts.configuration, "metadata", "generation") or 0
     result.generation = max(counter, result.revisions[-1].generation)
 
     _settle_latest_ready(result, current, witness, hinted, warnings)
@@ -95,12 +85,12 @@ def _pin_latest(result: Workload, current: Revision, served: str, warnings: list
     warnings.append(warning)
 
 
-def _numbered(family: Family) -> list[Revision]:
+def _numbered(parts: ServiceParts, name: str) -> list[Revision]:
     """The Revisions, each with a generation: its label, the number in its name, or else a free one by age."""
-    by_age = sorted(family.revisions, key=lambda obj: (str(obj["metadata"].get("creationTimestamp")), _natural(obj)))
+    by_age = sorted(parts.revisions.values(), key=lambda obj: (str(obj["metadata"].get("creationTimestamp")), _natural(obj)))
     revisions = [clean.revision(obj) for obj in by_age]
     for revision in revisions:
-        revision.generation = revision.generation or number_in(revision.name, family.head["metadata"]["name"])
+        revision.generation = revision.generation or number_in(revision.name, name)
     taken, free = {revision.generation for revision in revisions}, 0
     for revision in revisions:
         if not revision.generation:
@@ -133,17 +123,17 @@ def _repair_traffic(result: Workload) -> str | None:
     return hinted
 
 
-def _template_revision(result: Workload, family: Family, witness: Object | None, hinted: str | None) -> Revision:
+def _template_revision(result: Workload, parts: ServiceParts, witness: Object | None, hinted: str | None) -> Revision:
     """The template's Revision: one of the file's, or a new one."""
     by_name = {revision.name: revision for revision in result.revisions}
     newest = max(result.revisions, key=lambda revision: revision.generation, default=None)
-    configuration = family.configuration
+    configuration = parts.configuration
     settled = configuration is not None and dig(configuration, "status", "observedGeneration") is not None
     counter = configuration["metadata"].get("generation") if configuration and settled else None
     stated = dig(witness, "status", "latestCreatedRevisionName") if witness and is_current(witness) else None
 
     name = dig(result.template, "metadata", "name")
-    if not name and counter and dig(configuration, "spec", "template") == dig(family.head, "spec", "template"):
+    if not name and counter and parts.templates_agree:
         # As Knative does it: whichever Revision carries the counter.
         name = next((r.name for r in result.revisions if r.generation == counter), None)
         name = name or (stated if stated not in by_name else None) or names.generated_name(result.name, counter)

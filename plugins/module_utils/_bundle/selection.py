@@ -3,15 +3,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 
 from .._errors import KnopsError, require
+from .._kinds import include_word, listed_kinds, namespace
+from .._kinds.route import ALWAYS
 from .._model import selectors
 from .._model.bundle import Bundle, Workload
 from .._model.objects import Key, Object, dig, key_of
-from . import uses
+from . import behind, kind_names, uses
+from .calls import calls
+
+# What "include: all" stands for.
+INCLUDES = ["configmaps", "serviceaccounts", "secrets", "volumeclaims", "domainmappings", "eventing"]
+# What a read of a cluster takes where include is not set.
+DEFAULT_INCLUDES = ["configmaps", "serviceaccounts"]
 
 
 def compile_query(expression: str) -> Callable[[Object], bool]:
@@ -20,8 +28,8 @@ def compile_query(expression: str) -> Callable[[Object], bool]:
     def refuse(error: Exception) -> KnopsError:
         reason = str(error).splitlines()[0].rstrip(":")
         return KnopsError(
-            f"The JMESPath expression {expression!r} cannot be used: {reason}. "
-            "Write one like \"metadata.labels.tier == 'web'\", with \"(field || '')\" where a field may be missing."
+            f"The JMESPath expression {expression!r} cannot be used: {reason}",
+            "Write one like \"metadata.labels.tier == 'web'\", with \"(field || '')\" where a field may be missing",
         )
 
     try:
@@ -47,18 +55,31 @@ class Selection:
     exclude: list[str] = field(default_factory=list)
     labels: list[selectors.Requirement] = field(default_factory=list)
     query: Callable[[Object], bool] | None = None
+    # None where the option is not set: a file then gives all that it holds.
+    include: frozenset[str] | None = None
+    include_kinds: tuple[str, ...] = ()
+    with_dependencies: bool = False
 
     @classmethod
     def from_params(cls, params: Object) -> Selection:
         def words(option: str) -> list[str]:
             return list(dict.fromkeys(word.strip() for word in params.get(option) or [] if word.strip()))
 
+        for word in words("include_kinds"):
+            kind_names.check(word)
+        for option in ("names", "exclude"):
+            if odd := [word for word in words(option) if word.count("/") > 1 or word != word.strip("/")]:
+                raise KnopsError(f"{option}: {odd[0]!r} is no Service's name", "write NAME or NAMESPACE/NAME")
+        include = frozenset(INCLUDES if "all" in words("include") else words("include"))
         return cls(
             namespaces=words("namespaces"),
             names=words("names"),
             exclude=words("exclude"),
             labels=selectors.parse([text for text in params.get("label_selectors") or [] if text.strip()]),
             query=compile_query(params["query"]) if params.get("query") else None,
+            include=None if params.get("include") is None else include,
+            include_kinds=tuple(words("include_kinds")),
+            with_dependencies=bool(params.get("with_dependencies")),
         )
 
     def covers(self, workload: Workload) -> bool:
@@ -68,27 +89,50 @@ class Selection:
         key = key_of(obj)
         return (
             (not self.namespaces or key.namespace in self.namespaces)
-            and (not self.names or _matches(key.name, self.names))
-            and not _matches(key.name, self.exclude)
+            and (not self.names or _matches(key, self.names))
+            and not self.excludes(key)
             and all(requirement.holds(dig(obj, "metadata", "labels") or {}) for requirement in self.labels)
             and (self.query is None or self.query(obj))
         )
 
+    def excludes(self, key: Key) -> bool:
+        return _matches(key, self.exclude)
 
-def _matches(name: str, patterns: list[str]) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
+    def asks_by_name(self, key: Key) -> bool:
+        return _matches(key, [name for name in self.names if not is_glob(name)])
+
+    @property
+    def words_of_kinds(self) -> set[str]:
+        """The words of include for the kinds that include_kinds names: with Secret in it, Secrets are taken."""
+        named = (h for (group, kind), h in listed_kinds().items() if self.names_kind(Key(group, kind, "", "")))
+        return {handler.include for handler in named if handler.include}
+
+    def names_kind(self, key: Key) -> bool:
+        return kind_names.matches(self.include_kinds, key)
+
+
+def is_glob(pattern: str) -> bool:
+    return bool(set(pattern) & set("*?["))
+
+
+def _matches(key: Key, patterns: Collection[str]) -> bool:
+    """A pattern is NAME, for every namespace, or NAMESPACE/NAME."""
+    title = f"{key.namespace}/{key.name}"
+    return any(fnmatchcase(title if "/" in pattern else key.name, pattern) for pattern in patterns)
 
 
 def choose(bundle: Bundle, selection: Selection, where: str) -> list[Workload]:
     """The selected workloads. A Route that no Service owns selects the Configurations that it sends traffic to."""
-    routes = [obj for obj in bundle.objects if obj["kind"] == "Route"]
+    routes = [obj for obj in bundle.objects if include_word(obj) == ALWAYS]
     keys = [*(workload.key for workload in bundle.workloads), *map(key_of, routes)]
-    known = {key.name for key in keys if not selection.namespaces or key.namespace in selection.namespaces}
-    if absent := [name for name in selection.names if name not in known and not set(name) & set("*?[")]:
-        choices = ", ".join(sorted(known)[:10]) + (", ..." if len(known) > 10 else "")
+    keys = [key for key in keys if not selection.namespaces or key.namespace in selection.namespaces]
+    plain, qualified = {key.name for key in keys}, {f"{key.namespace}/{key.name}" for key in keys}
+    if absent := [name for name in selection.names if not (name in plain or name in qualified or is_glob(name))]:
+        known = sorted(qualified if "/" in absent[0] else plain)
+        choices = ", ".join(known[:10]) + (", ..." if len(known) > 10 else "")
         raise KnopsError(
-            f"No Service named {', '.join(absent)} is in {where}, which has {choices or 'none'}. "
-            "Check names and namespaces."
+            f"No Service named {', '.join(absent)} is in {where}, which has {choices or 'none'}",
+            "Check names and namespaces",
         )
     routed: set[Key] = {key for route in routes if selection.covers_object(route) for key in uses.points_at(route)}
     return [
@@ -98,27 +142,86 @@ def choose(bundle: Bundle, selection: Selection, where: str) -> list[Workload]:
         or (
             workload.kind == "Configuration"
             and not routed.isdisjoint(uses.addresses(workload))
-            and not _matches(workload.name, selection.exclude)
+            and not selection.excludes(workload.key)
         )
     ]
 
 
 def select(bundle: Bundle, selection: Selection) -> Bundle:
     """The selected workloads of a file, with the objects that belong with them."""
-    held = sorted({workload.namespace for workload in bundle.workloads})
-    if absent := [namespace for namespace in selection.namespaces if namespace not in held]:
-        raise KnopsError(
-            f"The backup has no Service in namespace {', '.join(absent)}; "
-            f"it has them in {', '.join(name or '(no namespace)' for name in held) or 'none'}. "
-            "The option namespaces selects by the backup's names; namespace_map restores into another namespace."
-        )
+    standing_alone = _standing_alone(bundle, selection)
+    _check_namespaces(bundle, selection, standing_alone)
     workloads = choose(bundle, selection, "the backup")
-    objects = uses.related(workloads, bundle.objects)
-    warnings = list(bundle.warnings)
+    is_whole = len(workloads) == len(bundle.workloads) and not selection.namespaces
+    namespaces = {*selection.namespaces, *(workload.namespace for workload in workloads)}
+    if selection.with_dependencies:
+        workloads = _with_callees(bundle, workloads, selection)
+        namespaces |= {workload.namespace for workload in workloads}
+    in_reach = [key for key in standing_alone if is_whole or key.namespace in namespaces]
+    index = uses.Index(bundle.objects)
+    belonging = index.related(workloads, in_reach)
+    objects = _included(belonging, workloads, in_reach, selection)
+
+    warnings = [*bundle.warnings, *_left_behind(belonging, objects, selection)]
     if not workloads:
         warnings.append("No Service of the backup is selected.")
-    elif len(workloads) == len(bundle.workloads) and (unused := len(bundle.objects) - len(objects)):
+    elif len(workloads) == len(bundle.workloads) and (unused := len(bundle.objects) - len(belonging)):
         warnings.append(f"Left out {unused} object(s) that no Service uses and that point at none.")
-    kept = {workload.namespace for workload in workloads}
-    namespaces = {name: labels for name, labels in bundle.namespaces.items() if name in kept}
-    return replace(bundle, workloads=workloads, objects=objects, namespaces=namespaces, warnings=warnings)
+    kept = {workload.namespace for workload in workloads} | {key_of(obj).namespace for obj in objects}
+    return replace(
+        bundle,
+        workloads=workloads,
+        objects=objects,
+        # An earlier release wrote every label.
+        namespaces={name: namespace.portable(labels) for name, labels in bundle.namespaces.items() if name in kept},
+        namespace_annotations={name: notes for name, notes in bundle.namespace_annotations.items() if name in kept},
+        warnings=warnings,
+    )
+
+
+def _standing_alone(bundle: Bundle, selection: Selection) -> list[Key]:
+    """What needs no Service to be taken, since include_kinds asks for it now or did when the backup was made."""
+    asked = [*selection.include_kinds, *(bundle.coverage.include_kinds if bundle.coverage else ())]
+    return [key_of(obj) for obj in bundle.objects if not include_word(obj) or kind_names.matches(asked, key_of(obj))]
+
+
+def _check_namespaces(bundle: Bundle, selection: Selection, standing_alone: list[Key]) -> None:
+    held = sorted({workload.namespace for workload in bundle.workloads})
+    known = {*held, *(key.namespace for key in standing_alone)}
+    if absent := [name for name in selection.namespaces if name not in known]:
+        raise KnopsError(
+            f"The backup has no Service in namespace {', '.join(absent)}; "
+            f"it has them in {', '.join(name or '(no namespace)' for name in held) or 'none'}",
+            "The option namespaces selects by the backup's names; namespace_map restores into another namespace",
+        )
+
+
+def _with_callees(bundle: Bundle, chosen: list[Workload], selection: Selection) -> list[Workload]:
+    callees = calls(bundle)
+    queue = [workload.key for workload in chosen]
+    found = set(queue)
+    while queue:
+        more = [key for key in callees[queue.pop()] if key not in found and not selection.excludes(key)]
+        found.update(more)
+        queue += more
+    return [workload for workload in bundle.workloads if workload.key in found]
+
+
+def _included(objects: list[Object], workloads: list[Workload], roots: list[Key], selection: Selection) -> list[Object]:
+    """What a read of a cluster with this include and include_kinds would have taken of these objects."""
+    if selection.include is None and not selection.include_kinds:
+        return objects
+    words = {ALWAYS, None, *(INCLUDES if selection.include is None else selection.include)}
+    allowed = [obj for obj in objects if include_word(obj) in words or selection.names_kind(key_of(obj))]
+    return uses.Index(allowed).related(workloads, filter(selection.names_kind, roots))
+
+
+def _left_behind(belonging: list[Object], taken: list[Object], selection: Selection) -> list[str]:
+    keys = set(map(key_of, taken))
+    left = [obj for obj in belonging if key_of(obj) not in keys]
+    words = INCLUDES if selection.include is None else selection.include
+    warnings = behind.warnings_of(behind.not_included((key_of(obj) for obj in left if include_word(obj)), words))
+    if others := [key_of(obj) for obj in left if not include_word(obj)]:
+        kinds = ",".join(sorted({key.kind for key in others}))
+        warnings.append(f"Left behind: {behind.some(others)}. Add {kinds} to include_kinds to take them along.")
+    return warnings

@@ -1,48 +1,33 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Which objects belong with a Service: those that its pods use, and those that point at it."""
+"""Which objects belong with a Service: those that its pods use, those that point at it, and what these need."""
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from .._model import names, selectors
-from .._model.bundle import Workload
-from .._model.objects import Key, Object, containers, dig, key_of
+from .._kinds import handler_of, helm, include_word, listed_kinds, urls
+from .._kinds.pods import Use, references
+from .._kinds.route import ALWAYS
+from .._kinds.sink_binding import is_sink_binding
+from .._model import names
+from .._model.bundle import Bundle, Workload
+from .._model.objects import SERVING_GROUP, Key, Object, containers, dig, key_of
 
-SERVING_GROUP = "serving.knative.dev"
-CLAIM_GROUP = "networking.internal.knative.dev"
+__all__ = ["SERVING_GROUP", "Use", "references"]
+
 # The kinds that pods use, and the word of the option "include" for each.
-POD_KINDS = {
-    "Secret": "secrets",
-    "ConfigMap": "configmaps",
-    "ServiceAccount": "serviceaccounts",
-    "PersistentVolumeClaim": "volumeclaims",
-}
-# Every cluster makes its own.
-_CLUSTER_MADE = {"kube-root-ca.crt", "openshift-service-ca.crt"}
-_LOCAL_URL = re.compile(r"https?://([a-z0-9-]+)\.([a-z0-9-]+)\.svc\b")
-
-
-class Use(NamedTuple):
-    key: Key
-    optional: bool = False
+POD_KINDS = {kind: handler.include for (group, kind), handler in listed_kinds().items() if not group and handler.include}
 
 
 def is_ours(obj: Object) -> bool:
-    """Whether a backup can hold this kind of object, or learn from it."""
-    group, kind = str(obj.get("apiVersion")).rpartition("/")[0], obj.get("kind")
-    if group == "":
-        return kind in POD_KINDS or kind == "Namespace" or (kind == "Service" and is_private_address(obj))
-    if group == SERVING_GROUP:
-        return kind in ("Service", "Configuration", "Revision", "Route", "DomainMapping")
-    if group == CLAIM_GROUP:
-        return kind == "ClusterDomainClaim"
-    if group == "eventing.knative.dev":
-        return kind in ("Broker", "Trigger")
-    return group == "messaging.knative.dev" or isinstance(dig(obj, "spec", "sink"), dict)
+    """Whether a backup holds this kind of object, or learns from it, without include_kinds."""
+    group, kind = str(obj.get("apiVersion")).rpartition("/")[0], str(obj.get("kind"))
+    if group == "" and kind in ("Namespace", "Service"):
+        return kind == "Namespace" or is_private_address(obj)
+    if group == SERVING_GROUP and kind in ("Service", "Configuration", "Revision"):
+        return True
+    return include_word({**obj, "apiVersion": f"{group}/v1", "kind": kind, "metadata": {"name": ""}}) is not None
 
 
 def is_private_address(core_service: Object) -> bool:
@@ -50,107 +35,52 @@ def is_private_address(core_service: Object) -> bool:
 
 
 def category(key: Key) -> str:
-    """The word of the option "include" that covers this object; "routes" always move."""
-    if key.group == "":
-        return POD_KINDS[key.kind]
-    if key.group in (SERVING_GROUP, CLAIM_GROUP):
-        return "routes" if key.kind == "Route" else "domainmappings"
-    return "eventing"
+    """The word of the option "include" for something that a Service or Eventing refers to."""
+    return handler_of(key).include or "eventing"
 
 
-def references(pod: Object, namespace: str) -> list[Use]:
-    """The objects that a pod spec names, each once; optional only where every mention is."""
-    found: dict[Key, bool] = {}
-    for kind, ref, field in _mentions(pod):
-        name = dig(ref, field)
-        if name and isinstance(name, str) and not (kind == "ConfigMap" and name in _CLUSTER_MADE):
-            key = Key("", kind, namespace, name)
-            found[key] = found.get(key, True) and bool(dig(ref, "optional"))
-    # Every namespace gets this one, but its pull secrets may matter.
-    account = pod.get("serviceAccountName") or "default"
-    found[Key("", "ServiceAccount", namespace, account)] = account == "default"
-    return [Use(*entry) for entry in found.items()]
-
-
-def _mentions(pod: Object) -> Iterator[tuple[str, object, str]]:
-    for ref in pod.get("imagePullSecrets") or []:
-        yield "Secret", ref, "name"
-    for container in containers(pod):
-        for variable in container.get("env") or []:
-            yield "ConfigMap", dig(variable, "valueFrom", "configMapKeyRef"), "name"
-            yield "Secret", dig(variable, "valueFrom", "secretKeyRef"), "name"
-        for source in container.get("envFrom") or []:
-            yield "ConfigMap", dig(source, "configMapRef"), "name"
-            yield "Secret", dig(source, "secretRef"), "name"
-    for volume in pod.get("volumes") or []:
-        yield "ConfigMap", dig(volume, "configMap"), "name"
-        yield "Secret", dig(volume, "secret"), "secretName"
-        yield "Secret", dig(volume, "csi", "nodePublishSecretRef"), "name"
-        yield "PersistentVolumeClaim", dig(volume, "persistentVolumeClaim"), "claimName"
-        for source in dig(volume, "projected", "sources") or []:
-            yield "ConfigMap", dig(source, "configMap"), "name"
-            yield "Secret", dig(source, "secret"), "name"
+def pod_specs(workload: Workload) -> list[Object]:
+    return [workload.template["spec"], *(revision.spec for revision in workload.revisions)]
 
 
 def pod_uses(workload: Workload) -> list[Use]:
-    pods = [workload.template["spec"], *(revision.spec for revision in workload.revisions)]
-    return list(dict.fromkeys(use for pod in pods for use in references(pod, workload.namespace)))
-
-
-def _referent(ref: object, namespace: str) -> Iterator[Key]:
-    if isinstance(ref, dict) and ref.get("kind") and ref.get("name"):
-        group = ref.get("group") or str(ref.get("apiVersion")).rpartition("/")[0]
-        yield Key(group, ref["kind"], ref.get("namespace") or namespace, ref["name"])
+    return list(dict.fromkeys(use for pod in pod_specs(workload) for use in references(pod, workload.namespace)))
 
 
 def points_at(obj: Object) -> list[Key]:
     """Where a Route, a DomainMapping or an Eventing object sends its requests."""
-    key, spec = key_of(obj), obj.get("spec") or {}
-    if key.kind == "Route":
-        return [
-            Key(SERVING_GROUP, kind, key.namespace, target[field])
-            for target in spec.get("traffic") or []
-            for kind, field in (("Revision", "revisionName"), ("Configuration", "configurationName"))
-            if target.get(field)
-        ]
-    found = list(_referent(spec.get("ref"), key.namespace))
-    for sink in (spec.get("subscriber"), spec.get("sink"), spec.get("reply"), dig(spec, "delivery", "deadLetterSink")):
-        found += _referent(dig(sink, "ref"), key.namespace)
-        if local := _LOCAL_URL.match(str(dig(sink, "uri"))):
-            found.append(Key(SERVING_GROUP, "Service", local[2], local[1]))
-    # A Service's Route and core Service have its name, and either can stand for it.
-    return [k._replace(group=SERVING_GROUP) if k.kind == "Service" else k for k in found]
+    return handler_of(key_of(obj)).points_at(obj)
+
+
+def is_service(key: Key) -> bool:
+    """Whether this is a part of a Knative Service, or a core Service, which may stand for one."""
+    return key.group == SERVING_GROUP or (key.group, key.kind) == ("", "Service")
 
 
 def needs(obj: Object) -> list[Key]:
-    """The objects that come along with this one."""
-    key, spec = key_of(obj), obj.get("spec") or {}
-    if key.kind == "ServiceAccount":
-        return [Key("", "Secret", key.namespace, ref.get("name", "")) for ref in obj.get("imagePullSecrets") or []]
-    if key.kind == "DomainMapping":
-        tls = dig(spec, "tls", "secretName")
-        claim = Key(CLAIM_GROUP, "ClusterDomainClaim", "", key.name)
-        return [claim, Key("", "Secret", key.namespace, tls)] if tls else [claim]
-    if category(key) != "eventing":
-        return []
-    found = [sink for sink in points_at(obj) if sink.kind == "Broker" or sink.kind.endswith("Channel")]
-    if key.kind == "Trigger":
-        found.append(Key(key.group, "Broker", key.namespace, spec.get("broker") or "default"))
-    return found + list(_referent(spec.get("channel"), key.namespace))
+    """The objects that come along with this one. The Services that it points at do not."""
+    handler = handler_of(key_of(obj))
+    found = handler.needs(obj)
+    if include_word(obj) == "eventing":
+        found = [*found, *(sink for sink in handler.points_at(obj) if sink.group and not is_service(sink))]
+    return [*found, source] if (source := handler.subscribes_to(obj)) else found
+
+
+def made_from(objects: Iterable[Object]) -> dict[Key, Key]:
+    """The Secrets that the target's operators make from these objects, each with its object."""
+    return {made: key_of(obj) for obj in objects for made in handler_of(key_of(obj)).makes(obj)}
 
 
 def binds(binding: Object, workload: Workload) -> bool:
     """Whether a SinkBinding injects into this workload."""
-    subject = dig(binding, "spec", "subject") or {}
-    if (
-        not str(subject.get("apiVersion")).startswith(SERVING_GROUP + "/")
-        or subject.get("kind") != workload.kind
-        or (subject.get("namespace") or key_of(binding).namespace) != workload.namespace
-    ):
-        return False
-    if subject.get("name"):
-        return bool(subject["name"] == workload.name)
-    return selectors.matches_object(subject.get("selector") or {}, dig(workload.manifest, "metadata", "labels") or {})
+    key = key_of(binding)
+    return is_sink_binding(key) and handler_of(key).selects(binding, workload.manifest)
+
+
+def hosts(workload: Workload) -> list[str]:
+    """The names of the core Services that its Route makes."""
+    tags = [target["tag"] for target in workload.targets if target.get("tag")]
+    return [workload.name, *(f"{tag}-{workload.name}" for tag in tags)] if workload.kind == "Service" else []
 
 
 def addresses(workload: Workload) -> list[Key]:
@@ -159,41 +89,114 @@ def addresses(workload: Workload) -> list[Key]:
     return [
         *(Key(SERVING_GROUP, kind, workload.namespace, workload.name) for kind in kinds),
         *(Key(SERVING_GROUP, "Revision", workload.namespace, revision.name) for revision in workload.revisions),
+        *(Key("", "Service", workload.namespace, host) for host in hosts(workload)),
     ]
 
 
+def _sends_to(workload: Workload) -> list[Key]:
+    """The Brokers and sinks whose addresses stand in its env."""
+    env = (variable for pod in pod_specs(workload) for c in containers(pod) for variable in c.get("env") or [])
+    found = (urls.SHARED_ADDRESS.search(variable.get("value") or "") for variable in env)
+    return [urls.shared_addressee(address) for address in found if address]
+
+
 class Index:
-    """Answers related() for many workloads without reading every object each time."""
+    """Objects, and the references between them in both directions."""
 
-    def __init__(self, objects: Iterable[Object]) -> None:
-        self._objects = {key_of(obj): obj for obj in objects}
+    def __init__(self, objects: Iterable[Object] = ()) -> None:
+        self.objects: dict[Key, Object] = {}
+        self._needs: dict[Key, list[Key]] = {}
+        self._points_at: dict[Key, list[Key]] = {}
         self._pointers: dict[Key, list[Key]] = defaultdict(list)
-        self._bindings: dict[str, list[Object]] = defaultdict(list)
-        for key, obj in self._objects.items():
-            for target in points_at(obj):
-                self._pointers[target].append(key)
-            if key.kind == "SinkBinding":
-                self._bindings[key.namespace].append(obj)
+        # What feeds a Broker, a Channel or a flow, and what subscribes to it.
+        self._neighbours: dict[Key, list[Key]] = defaultdict(list)
+        self._with_selector: dict[str, list[Object]] = defaultdict(list)
+        self._used: dict[Key, list[Key]] = {}
+        self.add(objects)
 
-    def keys(self, workloads: Iterable[Workload]) -> list[Key]:
-        """What belongs with these workloads, whether the index holds it or not."""
-        queue: list[Key] = []
+    def add(self, objects: Iterable[Object]) -> None:
+        for obj in objects:
+            key, handler = key_of(obj), handler_of(key_of(obj))
+            self.objects[key], self._needs[key], self._points_at[key] = obj, needs(obj), points_at(obj)
+            for target in self._points_at[key]:
+                self._pointers[target].append(key)
+            if handler.has_selector:
+                self._with_selector[key.namespace].append(obj)
+            elif include_word(obj) == "eventing":
+                for other in filter(None, (*self._points_at[key], handler.subscribes_to(obj))):
+                    self._neighbours[other].append(key)
+
+    def keys(self, workloads: Iterable[Workload], roots: Iterable[Key] = ()) -> list[Key]:
+        """What belongs with these workloads and objects, whether the index holds it or not."""
+        queue, own = list(roots), set()
         for workload in workloads:
-            queue += (use.key for use in pod_uses(workload))
-            queue += (key for address in addresses(workload) for key in self._pointers.get(address, []))
-            queue += (key_of(b) for b in self._bindings.get(workload.namespace, []) if binds(b, workload))
+            own.update(addresses(workload))
+            queue += self._around(workload)
         found: set[Key] = set()
         while queue:
-            key = queue.pop()
-            if key not in found:
-                found.add(key)
-                queue += needs(self._objects[key]) if key in self._objects else []
-                queue += self._pointers.get(key, []) if key.kind == "Route" else []
+            added = self._add_with_needs(queue, found)
+            neighbours = {other for key in added for other in self._neighbours.get(key, [])} - found
+            queue = [key for key in neighbours if not self._leads_elsewhere(key, found, own)]
         return sorted(found)
 
-    def related(self, workloads: Iterable[Workload]) -> list[Object]:
-        return [self._objects[key] for key in self.keys(workloads) if key in self._objects]
+    def related(self, workloads: Iterable[Workload], roots: Iterable[Key] = ()) -> list[Object]:
+        return [self.objects[key] for key in self.keys(workloads, roots) if key in self.objects]
+
+    def _around(self, workload: Workload) -> list[Key]:
+        if workload.key not in self._used:
+            self._used[workload.key] = [*(use.key for use in pod_uses(workload)), *_sends_to(workload)]
+        pointed_at = filter(None, (*addresses(workload), helm.release_of(workload.manifest)))
+        pointers = [key for address in pointed_at for key in self._pointers.get(address, [])]
+        return [*self._used[workload.key], *pointers, *self._selecting(workload.manifest)]
+
+    def _selecting(self, other: Object) -> list[Key]:
+        candidates = self._with_selector.get(key_of(other).namespace, [])
+        return [key_of(obj) for obj in candidates if handler_of(key_of(obj)).selects(obj, other)]
+
+    def _add_with_needs(self, queue: list[Key], found: set[Key]) -> list[Key]:
+        added = []
+        while queue:
+            key = self._resolved(queue.pop())
+            if key in found:
+                continue
+            found.add(key)
+            added.append(key)
+            if key in self.objects:
+                queue += [*self._needs[key], *self._selecting(self.objects[key])]
+            if handler_of(key).include == ALWAYS:
+                queue += [*self._pointers.get(key, []), *self._pointers.get(Key("", "Service", *key[2:]), [])]
+        return added
+
+    def _resolved(self, key: Key) -> Key:
+        """A Channel's URL does not say of which kind the Channel is."""
+        if key.kind != urls.ANY_CHANNEL or key in self.objects:
+            return key
+        alike = (k for k in self.objects if k.kind.endswith("Channel") and k._replace(kind=key.kind) == key)
+        return next(alike, key)
+
+    def _leads_elsewhere(self, start: Key, found: set[Key], own: set[Key]) -> bool:
+        """Whether its events go to a Service that is not taken. Then it moves when that Service does."""
+        seen, queue = {start}, [start]
+        while queue:
+            for target in self._points_at.get(queue.pop(), []):
+                if target in found or target in own or target in seen:
+                    continue
+                if is_service(target):
+                    return True
+                seen.add(target)
+                queue.append(target)
+        return False
 
 
 def related(workloads: Iterable[Workload], objects: Iterable[Object]) -> list[Object]:
     return Index(objects).related(workloads)
+
+
+def still_needed(bundle: Bundle, remaining: Iterable[Workload]) -> set[Key]:
+    """The keys of what is worth restoring when only some of the bundle's workloads are.
+
+    That is what belongs with those, and what belongs with no workload at all, since include_kinds asked for it.
+    """
+    index = Index(bundle.objects)
+    tied = set(index.keys(bundle.workloads))
+    return set(index.keys(remaining, index.objects.keys() - tied))

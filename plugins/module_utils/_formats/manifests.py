@@ -135,8 +135,7 @@ class Collector:
         for format in known.FORMATS:
             if format.fit:
                 format.fit(objects, self._warnings)
-        bundle = assemble(obj for obj in objects if uses.is_ours(obj))
-        bundle.objects += [clean.manifest(obj) for obj in objects if not uses.is_ours(obj) and not controller(obj)]
+        bundle = assemble(objects)
         bundle.warnings[:0] = self._warnings
         bundle.warnings += self._unknowns(bundle)
         bundle.warnings += self._other_splits(bundle)

@@ -3,14 +3,27 @@
 
 from __future__ import annotations
 
-from .._model.objects import Key
+from .._model.objects import SERVING_GROUP, Key, Object, dig, key_of
 from .channel import Channel
 from .config_map import ConfigMap
+from .core_service import CoreService
+from .deployment import Deployment
 from .domain_claim import DomainClaim
+from .domain_mapping import DomainMapping
+from .event_policy import EventPolicy
+from .eventing import Eventing, FlowOrSink
 from .handler import Handler
+from .job import Job
+from .kafka import KafkaChannel, KafkaSource
+from .network_policy import NetworkPolicy
+from .role_binding import Role, RoleBinding
+from .route import Route
 from .secret import Secret
+from .secret_makers import Certificate, ExternalSecret, SealedSecret
 from .service_account import ServiceAccount
-from .volume_claim import VolumeClaim
+from .sink_binding import SinkBinding
+from .trigger import Broker, Subscription, Trigger
+from .volume_claim import StatefulSet, VolumeClaim
 
 # By group and kind. The kind "*" is every other kind of that group.
 _HANDLERS: dict[tuple[str, str], Handler] = {
@@ -18,11 +31,49 @@ _HANDLERS: dict[tuple[str, str], Handler] = {
     ("", "Secret"): Secret(),
     ("", "ServiceAccount"): ServiceAccount(),
     ("", "PersistentVolumeClaim"): VolumeClaim(),
+    ("", "Service"): CoreService(),
+    ("apps", "Deployment"): Deployment(),
+    ("apps", "StatefulSet"): StatefulSet(),
+    ("batch", "Job"): Job(),
+    ("networking.k8s.io", "NetworkPolicy"): NetworkPolicy(),
+    ("rbac.authorization.k8s.io", "Role"): Role(),
+    ("rbac.authorization.k8s.io", "RoleBinding"): RoleBinding(),
+    ("bitnami.com", "SealedSecret"): SealedSecret(),
+    ("cert-manager.io", "Certificate"): Certificate(),
+    ("external-secrets.io", "ExternalSecret"): ExternalSecret(),
+    (SERVING_GROUP, "Route"): Route(),
+    (SERVING_GROUP, "DomainMapping"): DomainMapping(),
     ("networking.internal.knative.dev", "ClusterDomainClaim"): DomainClaim(),
+    ("eventing.knative.dev", "Broker"): Broker(),
+    ("eventing.knative.dev", "Trigger"): Trigger(),
+    ("eventing.knative.dev", "EventPolicy"): EventPolicy(),
+    ("eventing.knative.dev", "*"): FlowOrSink(),
+    ("flows.knative.dev", "*"): FlowOrSink(),
+    ("sinks.knative.dev", "*"): FlowOrSink(),
+    ("messaging.knative.dev", "Subscription"): Subscription(),
+    ("messaging.knative.dev", "KafkaChannel"): KafkaChannel(),
     ("messaging.knative.dev", "*"): Channel(),
+    ("sources.knative.dev", "SinkBinding"): SinkBinding(),
+    ("sources.knative.dev", "KafkaSource"): KafkaSource(),
+    ("sources.knative.dev", "*"): Eventing(),
 }
 _ANY_KIND = Handler()
+
+# The groups of which every kind is Eventing's.
+EVENTING_GROUPS = [group for group, kind in _HANDLERS if kind == "*"]
 
 
 def handler_of(key: Key) -> Handler:
     return _HANDLERS.get((key.group, key.kind)) or _HANDLERS.get((key.group, "*")) or _ANY_KIND
+
+
+def listed_kinds() -> dict[tuple[str, str], Handler]:
+    """The handlers that are for one kind, by group and kind."""
+    return {place: handler for place, handler in _HANDLERS.items() if place[1] != "*"}
+
+
+def include_word(obj: Object) -> str | None:
+    """The word of the option "include" that takes this object along. None where only include_kinds does."""
+    # Anybody may define a kind of event source. It is known by its sink.
+    is_source = dig(obj, "spec", "sink", "ref") or dig(obj, "spec", "sink", "uri")
+    return handler_of(key_of(obj)).include or ("eventing" if is_source else None)

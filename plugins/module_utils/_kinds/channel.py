@@ -4,11 +4,13 @@
 from __future__ import annotations
 
 from .._model.objects import Object, content, dig
-from .handler import Handler
+from .eventing import Eventing
 
 
-class Channel(Handler):
-    include = "eventing"
+class Channel(Eventing):
+    def clean(self, cleaned: Object, raw: Object) -> None:
+        # Its controller derives them from the Subscriptions.
+        (cleaned.get("spec") or {}).pop("subscribers", None)
 
     def updated(self, found: Object, wanted: Object) -> Object:
         if subscribers := dig(found, "spec", "subscribers"):

@@ -4,20 +4,69 @@
 from __future__ import annotations
 
 from .._model.objects import Key, Object, content
+from .._model.problem import Problem
+from . import conventions
+from .renaming import Renaming
 
 
 class Handler:
-    # The word of the option "include" that takes it along.
+    # The word of the option "include" that takes it along. With None, include_kinds must name it.
     include: str | None = None
+    # Its API version and plural, for a kind that an export reads without asking the cluster for them.
+    resource: tuple[str, str] | None = None
+    namespaced = True
+    # It is found by what it points at, so an export lists all objects of the kind.
+    is_pointer = False
+    # Whether selects() can be true.
+    has_selector = False
     # Its values never reach a message, a diff or a digest.
     holds_secrets = False
     # Whether prune and "state: absent" may delete it.
     prunable = True
     # Where the target does not let us make it, it is left out with a warning.
     optional = False
+    # No pod of its namespace is started before it is there.
+    is_wall = False
+    # The condition that its controller sets to True once it works. An import waits for that.
+    ready_condition: str | None = None
+
+    def is_portable(self, raw: Object) -> bool:
+        """Whether it is somebody's own. What a controller or the cluster made, the target makes again."""
+        return not conventions.is_made_by_controller(raw)
+
+    def clean(self, cleaned: Object, raw: Object) -> None:
+        """Take out, in place, what the cluster assigned. The metadata and the status are seen to already."""
 
     def needs(self, obj: Object) -> list[Key]:
         """The objects that come along with this one."""
+        return conventions.used_by(obj)
+
+    def points_at(self, obj: Object) -> list[Key]:
+        """Where it sends requests or events, or what it is about. It comes along with these."""
+        return conventions.destinations(obj)
+
+    def subscribes_to(self, obj: Object) -> Key | None:
+        """The Broker or Channel from which it takes events. Each comes along with the other."""
+        return None
+
+    def selects(self, obj: Object, other: Object) -> bool:
+        """Whether it applies to the other object or Service by a selector or as its subject, and so comes with it."""
+        return False
+
+    def makes(self, obj: Object) -> list[Key]:
+        """What its controller makes that a pod may use."""
+        return []
+
+    def new_name(self, key: Key, renaming: Renaming) -> str:
+        return key.name
+
+    def move(self, obj: Object, key: Key, renaming: Renaming) -> list[str]:
+        """Make what it refers to follow the maps, in place. key is its old one. Returns warnings."""
+        conventions.move(obj, key.namespace, renaming)
+        return []
+
+    def cautions(self, obj: Object, original: Object) -> list[Problem]:
+        """What a person must know about this copy. original is the object before the maps and patches."""
         return []
 
     def comparable(self, cleaned: Object) -> Object:

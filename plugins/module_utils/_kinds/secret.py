@@ -3,13 +3,40 @@
 
 from __future__ import annotations
 
-from .._model.objects import Object, content
+import base64
+
+from .._model.objects import Key, Object, content
+from . import helm
 from .handler import Handler
+from .renaming import Renaming
 
 
 class Secret(Handler):
     include = "secrets"
+    resource = ("v1", "secrets")
     holds_secrets = True
+
+    def is_portable(self, raw: Object) -> bool:
+        return raw.get("type") != "kubernetes.io/service-account-token"
+
+    def clean(self, cleaned: Object, raw: Object) -> None:
+        encode_string_data(cleaned)
+        meta = raw["metadata"]
+        if meta.get("uid") and meta.get("resourceVersion"):
+            cleaned["version"] = f"{meta['uid']}/{meta['resourceVersion']}"
+
+    def points_at(self, obj: Object) -> list[Key]:
+        return [release] if (release := helm.recorded_release(obj)) else []
+
+    def move(self, obj: Object, key: Key, renaming: Renaming) -> list[str]:
+        helm.move_record(obj, renaming.namespace)
+        return []
 
     def comparable(self, cleaned: Object) -> Object:
         return {"type": "Opaque"} | {field: value for field, value in content(cleaned).items() if value}
+
+
+def encode_string_data(secret: Object) -> None:
+    """Move stringData into data, as the API server does."""
+    for name, text in secret.pop("stringData", {}).items():
+        secret.setdefault("data", {})[name] = base64.b64encode(text.encode()).decode()

@@ -3,12 +3,45 @@
 
 from __future__ import annotations
 
-from .._model.objects import Object, content, key_of
+import re
+
+from .._model.objects import Key, Object, annotation, content, key_of
+from .._model.problem import Effect, Problem
+from . import pods
 from .handler import Handler
+
+# Each names an identity at a cloud, which trusts certain clusters, namespaces and names only.
+_CLOUD_IDENTITIES = ("iam.gke.io/gcp-service-account", "eks.amazonaws.com/role-arn", "azure.workload.identity/client-id")
 
 
 class ServiceAccount(Handler):
     include = "serviceaccounts"
+    resource = ("v1", "serviceaccounts")
+
+    def is_portable(self, raw: Object) -> bool:
+        return True
+
+    def clean(self, cleaned: Object, raw: Object) -> None:
+        generated = re.compile(re.escape(key_of(raw).name) + r"-(token|dockercfg)-[a-z0-9]{5}$")
+        for field in ("secrets", "imagePullSecrets"):
+            if kept := [ref for ref in cleaned.pop(field, []) if not generated.match(ref.get("name", ""))]:
+                cleaned[field] = kept
+
+    def needs(self, obj: Object) -> list[Key]:
+        return pods.pull_secrets(obj, key_of(obj).namespace)
+
+    def cautions(self, obj: Object, original: Object) -> list[Problem]:
+        key = key_of(obj)
+        return [
+            Problem(
+                Effect.BY_HAND,
+                f"{key}: {name} is copied as it was, and names {annotation(obj, name)}",
+                "Let that identity trust the target's ServiceAccount, or change the annotation with patches",
+                key,
+            )
+            for name in _CLOUD_IDENTITIES
+            if annotation(obj, name) and annotation(obj, name) == annotation(original, name)
+        ]
 
     def updated(self, found: Object, wanted: Object) -> Object:
         result = content(wanted)
@@ -21,3 +54,10 @@ class ServiceAccount(Handler):
 
     def is_placeholder(self, cleaned: Object) -> bool:
         return key_of(cleaned).name == "default" and not content(cleaned)
+
+
+def is_blank_account(cleaned: Object) -> bool:
+    """The ServiceAccount that every namespace gets by itself, with nothing added."""
+    key, meta = key_of(cleaned), cleaned["metadata"]
+    is_default = (key.group, key.kind, key.name) == ("", "ServiceAccount", "default")
+    return is_default and not (content(cleaned) or meta.get("labels") or meta.get("annotations"))

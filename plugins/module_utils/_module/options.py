@@ -3,9 +3,8 @@
 
 from __future__ import annotations
 
+from .._bundle.selection import DEFAULT_INCLUDES, INCLUDES
 from .._model.objects import Object
-
-INCLUDES = ["configmaps", "serviceaccounts", "secrets", "volumeclaims", "domainmappings", "eventing"]
 
 _WORDS = {"type": "list", "elements": "str"}
 
@@ -32,14 +31,20 @@ SELECTION: Object = {
     "exclude": _WORDS,
     "label_selectors": _WORDS,
     "query": {"type": "str"},
+    "with_dependencies": {"type": "bool", "default": False},
+    # It has no default, since a file and a cluster give different things without it.
+    "include": {**_WORDS, "choices": [*INCLUDES, "all"]},
+    "include_kinds": _WORDS,
 }
 
 # What to read from a cluster.
 READING: Object = {
     "all_namespaces": {"type": "bool", "default": False},
     "revisions": {"type": "str", "choices": ["routed", "all"], "default": "routed"},
-    "include": {**_WORDS, "choices": [*INCLUDES, "all"], "default": ["configmaps", "serviceaccounts"]},
 }
+
+# For a module that reads nothing but a cluster.
+INCLUDE_FROM_CLUSTER: Object = {"include": {**SELECTION["include"], "default": DEFAULT_INCLUDES}}
 
 SOURCE: Object = {
     "src": {"type": "path"},
@@ -51,6 +56,8 @@ TRANSFORM: Object = {
     "name_map": {"type": "dict"},
     "image_map": {"type": "dict"},
     "domain_map": {"type": "dict"},
+    "rewrite_references": {"type": "bool", "default": False},
+    "traffic": {"type": "str", "choices": ["source", "latest"], "default": "source"},
     "patches": {"type": "list", "elements": "dict"},
 }
 

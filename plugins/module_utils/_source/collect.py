@@ -5,25 +5,31 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from .._bundle import clean, uses
-from .._bundle.assemble import assemble, names_a_sink
+from .._bundle import calls, clean, uses
+from .._bundle.assemble import add_namespace, assemble, names_a_sink
 from .._bundle.selection import Selection, choose
 from .._cluster import kinds
 from .._cluster.client import Cluster
-from .._cluster.errors import ApiError
+from .._cluster.errors import if_allowed
 from .._cluster.parallel import each
 from .._errors import KnopsError
+from .._kinds.conventions import is_system_namespace
 from .._model import names
-from .._model.bundle import Bundle, Workload
-from .._model.objects import Key, Object, condition, controller, dig, key_of
-from .._model.traffic import resolve
-from .._module.options import INCLUDES
-from . import companions, serving
-from .serving import Parts
+from .._model.bundle import Bundle, Coverage, Workload
+from .._model.objects import SERVING_GROUP, Key, Object, condition, controls, dig, key_of, uid
+from .._model.parts import ServiceParts
+from . import serving
+from .companions import CompanionReader
+from .lister import Lister, Need
+from .options import ExportOptions
+from .serving import Place
+from .uncopied import Uncopied, look_around
+
+_NO_GC = names.KNATIVE + "no-gc"
 
 
-@dataclass
-class Reading:
+@dataclass(frozen=True)
+class ClusterExport:
     bundle: Bundle
     # With the namespaces that were read; none stands for all.
     selection: Selection
@@ -33,124 +39,198 @@ class Reading:
     held: list[Key]
     # Every Service in those namespaces, selected or not.
     alive: set[Key]
+    # Knative's reason for each workload that is not Ready.
+    not_ready: dict[Key, str]
+    # What include does not cover.
+    left_behind: list[Key]
+    uncopied: Uncopied
 
 
-def included(params: Object) -> set[str]:
-    words = set(params.get("include") or [])
-    return set(INCLUDES) if "all" in words else words
-
-
-def collect(cluster: Cluster, params: Object) -> Reading:
-    selection = Selection.from_params(params)
-    if params.get("all_namespaces") and selection.namespaces:
-        raise KnopsError("all_namespaces and namespaces contradict each other: give one of them.")
-    if not params.get("all_namespaces") and not selection.namespaces:
-        selection = replace(selection, namespaces=[cluster.namespace])
-    scopes, include = selection.namespaces or [""], included(params)
+def collect(cluster: Cluster, options: ExportOptions) -> ClusterExport:
     cluster.require_knative()
-    families = serving.read(cluster, scopes)
-    seen = {key_of(obj) for parts in families for obj in parts.revisions}
-    routed = serving.routed(families)
-    where = f"{'namespace ' + ', '.join(scopes) if selection.namespaces else 'any namespace'} at {cluster.title}"
-    chosen = serving.settle(cluster, _chosen(families, selection, where), seen)
-    loose = [parts.route for parts in families if parts.route and not parts.head]
-    alive = {key_of(parts.head) for parts in families if parts.head}
-    del families
-
-    warnings: list[str] = []
-    held = [key_of(parts.head) for parts in chosen if parts.head and parts.is_held]
-    chosen = [parts for parts in chosen if _is_exportable(parts, seen, warnings)]
-    pointers = companions.pointers(cluster, scopes, include, warnings)
-    raw = [obj for parts in chosen for obj in parts.objects]
-    bundle = assemble([*raw, *loose, *pointers, *serving.private_addresses(cluster, scopes)])
-    for namespace, revisions in serving.routed(chosen).items():
-        routed[namespace] |= revisions
-    if params.get("revisions") != "all":
-        for workload in bundle.workloads:
-            keep = {workload.latest_created, workload.latest_ready}
-            workload.revisions = [
-                r for r in workload.revisions if r.name in keep or r.name in routed[workload.namespace]
-            ]
-    warnings += _doubts(bundle.workloads, chosen)
-    bundle.objects = companions.gather(cluster, bundle.workloads, bundle.objects, include, warnings)
-    bundle.namespaces = _namespace_labels(cluster, selection.namespaces, bundle.workloads)
-    if not bundle.workloads and not held:
-        warnings.append(f"No Service is selected in {where}.")
-    bundle.warnings += [*warnings, *cluster.warnings]
-    return Reading(bundle, selection, {parts.head["metadata"]["uid"] for parts in chosen if parts.head}, held, alive)
+    return _Collector(cluster, options.with_namespaces(cluster.namespace)).run()
 
 
-def _chosen(families: list[Parts], selection: Selection, where: str) -> list[Parts]:
-    """Select by the raw heads, so that a query sees their status."""
-    stubs = {}
-    for parts in families:
-        if parts.head:
-            revisions = [] if parts.service else [clean.revision(obj) for obj in parts.revisions]
-            stubs[key_of(parts.head)] = (Workload(parts.head, revisions, 0, "", None), parts)
-    routes = [parts.route for parts in families if parts.route and not parts.service]
-    picked = choose(Bundle([stub for stub, _parts in stubs.values()], routes), selection, where)
-    return [stubs[stub.key][1] for stub in picked]
+class _Collector:
+    def __init__(self, cluster: Cluster, options: ExportOptions) -> None:
+        self._cluster, self._options, self._selection = cluster, options, options.selection
+        self._lister = Lister(cluster)
+        self._companions = CompanionReader(self._lister, options)
+        # The namespaces that were read; "" is all of them.
+        self._scopes: list[str] = []
+        self._found: dict[Place, ServiceParts] = {}
+        self._revisions: set[Key] = set()
+        # Raw objects that may belong with any of the Services.
+        self._around: list[Object] = []
+
+    def run(self) -> ClusterExport:
+        namespaces = self._selection.namespaces
+        where = f"{'namespace ' + ', '.join(namespaces) if namespaces else 'any namespace'} at {self._cluster.title}"
+        self._read(namespaces or [""])
+        chosen = self._settled(self._chosen(where))
+        bundle, left_behind = self._bundle_of(chosen)
+        while self._selection.with_dependencies and (callees := self._callees(bundle) - chosen):
+            chosen |= self._settled(callees)
+            bundle, left_behind = self._bundle_of(chosen)
+
+        authored = {place: obj for place, parts in self._found.items() if (obj := parts.service_or_configuration)}
+        taken = {workload.key: authored[workload.namespace, workload.name] for workload in bundle.workloads}
+        held = [key_of(authored[place]) for place in sorted(chosen) if self._found[place].is_held]
+        alive = set(map(key_of, authored.values()))
+        self._add_namespaces(bundle)
+        uncopied = look_around(self._cluster, bundle)
+        bundle.coverage = self._coverage(alive - taken.keys())
+        if not bundle.workloads and not held:
+            bundle.warnings.append(f"No Service is selected in {where}.")
+        bundle.warnings += [*self._lister.warnings, *self._cluster.warnings]
+        not_ready = {key: why for key in taken if (why := _why_not_ready(self._found[key.namespace, key.name]))}
+        uids = set(map(uid, taken.values()))
+        return ClusterExport(bundle, self._selection, uids, held, alive, not_ready, left_behind, uncopied)
+
+    def _read(self, scopes: list[str]) -> None:
+        found = serving.read(self._cluster, scopes)
+        around = [*self._companions.pointers(scopes), *serving.private_addresses(self._cluster, scopes)]
+        self._scopes += scopes
+        self._found |= found
+        self._revisions |= {key_of(obj) for parts in found.values() for obj in parts.revisions.values()}
+        self._around += around
+
+    def _chosen(self, where: str) -> set[Place]:
+        """Select by the raw objects, so that a query sees their status."""
+        stubs = []
+        for parts in self._found.values():
+            if raw := parts.service_or_configuration:
+                revisions = [] if parts.service else [clean.revision(obj) for obj in parts.revisions.values()]
+                stubs.append(Workload(raw, revisions, 0, "", None))
+        routes = [parts.route for parts in self._found.values() if parts.route and not parts.service]
+        return {(stub.namespace, stub.name) for stub in choose(Bundle(stubs, routes), self._selection, where)}
+
+    def _settled(self, places: set[Place]) -> set[Place]:
+        self._found |= serving.settle(self._cluster, {place: self._found[place] for place in places}, self._revisions)
+        return places
+
+    def _bundle_of(self, chosen: set[Place]) -> tuple[Bundle, list[Key]]:
+        warnings: list[str] = []
+        usable = {place: _exportable(place, self._found[place], self._revisions, warnings) for place in sorted(chosen)}
+        raw = [obj for parts in usable.values() if parts for obj in serving.objects_of(parts)]
+        routes = [parts.route for parts in self._found.values() if parts.route and not parts.service_or_configuration]
+        bundle = assemble([*raw, *routes, *self._around])
+        if not self._options.all_revisions:
+            routed = serving.routed(self._found.items())
+            for workload in bundle.workloads:
+                _drop_idle_revisions(workload, routed)
+        companions = self._companions.gather(bundle.workloads, bundle.objects, self._scopes)
+        bundle.objects = companions.objects
+        bundle.warnings += [*warnings, *_doubts(bundle.workloads, self._found), *companions.warnings]
+        return bundle, companions.left_behind
+
+    def _callees(self, bundle: Bundle) -> set[Place]:
+        """The Services that the bundle's call. Reads the further namespaces that the calls lead to."""
+        hosts = {host for named in calls.hosts(bundle).values() for host in named}
+        for namespace in sorted({host.namespace for host in hosts if host.namespace} - set(self._scopes)):
+            is_certain = any(host.is_certain for host in hosts if host.namespace == namespace)
+            if "" not in self._scopes and not is_system_namespace(namespace):
+                self._read_for_callees(namespace, Need.WELCOME if is_certain else Need.FOR_ADVICE)
+        stubs = [
+            Workload(parts.service, [], 0, "", None, url=parts.service.get("status", {}).get("url", ""))
+            for parts in self._found.values()
+            if parts.service
+        ]
+        answering = calls.answering(Bundle(stubs, self._around))
+        callees = {key for host in hosts for key in answering.get(host.key, [])}
+        return {(key.namespace, key.name) for key in callees if not self._selection.excludes(key)}
+
+    def _read_for_callees(self, namespace: str, need: Need) -> None:
+        if self._lister.objects([(kinds.SERVICE, namespace, need)]):
+            self._read([namespace])
+
+    def _add_namespaces(self, bundle: Bundle) -> None:
+        used = {w.namespace for w in bundle.workloads} | {key_of(obj).namespace for obj in bundle.objects}
+
+        def read(name: str) -> Object | None:
+            found = if_allowed(lambda: self._cluster.get(kinds.NAMESPACE, "", name) or {})
+            if found == {}:
+                raise KnopsError(
+                    f"There is no namespace {name} at {self._cluster.title}", "check namespaces and the context"
+                )
+            return found
+
+        for found in each(read, sorted(filter(None, used.union(self._selection.namespaces)))):
+            if found and key_of(found).name in used:
+                add_namespace(bundle, found)
+
+    def _coverage(self, left_out: set[Key]) -> Coverage:
+        selection, options = self._selection, self._options
+        return Coverage(
+            namespaces=tuple(sorted(selection.namespaces)),
+            names=tuple(sorted(selection.names)),
+            exclude=tuple(sorted(selection.exclude)),
+            label_selectors=options.label_selectors,
+            query=options.query,
+            include=tuple(sorted(options.include)),
+            include_kinds=tuple(sorted(self._companions.further_kinds)),
+            left_out=tuple(sorted(f"{key.namespace}/{key.name}" for key in left_out)),
+            unread=self._lister.unread,
+        )
 
 
-def _is_exportable(parts: Parts, seen: set[Key], warnings: list[str]) -> bool:
-    if parts.head is None:
-        return False
-    title, reason = f"{parts.namespace}/{parts.name}", serving.unsettled(parts, seen)
+def _exportable(place: Place, parts: ServiceParts, revisions: set[Key], warnings: list[str]) -> ServiceParts | None:
+    raw, title = parts.service_or_configuration, "/".join(place)
+    if raw is None:
+        return None
     if parts.is_held:
         warnings.append(f"{title} is left out: an import holds it. Let that import end, or run it again.")
-        return False
-    if parts.head["metadata"].get("deletionTimestamp"):
+        return None
+    if raw["metadata"].get("deletionTimestamp"):
         warnings.append(f"{title} is left out: it is being deleted.")
-        return False
-    if reason:
+        return None
+    if reason := serving.unsettled(parts, revisions):
         warnings.append(f"{title} is taken as it is, although {reason}.")
-    if parts.service and dig(controller(parts.configuration or parts.service), "uid") != dig(
-        parts.service, "metadata", "uid"
-    ):
-        parts.configuration, parts.revisions = None, []
-    return True
+    if parts.service and not controls(parts.service, parts.configuration):
+        return replace(parts, configuration=None, revisions={})
+    return parts
 
 
-def _doubts(workloads: list[Workload], families: list[Parts]) -> list[str]:
-    routes = {(parts.namespace, parts.name): parts.route for parts in families}
+def _drop_idle_revisions(workload: Workload, routed: set[Place]) -> None:
+    workload.revisions = [
+        revision
+        for revision in workload.revisions
+        if revision.name in (workload.latest_created, workload.latest_ready)
+        or (workload.namespace, revision.name) in routed
+        or revision.annotations.get(_NO_GC, "").lower() == "true"
+    ]
+
+
+def _why_not_ready(parts: ServiceParts) -> str | None:
+    ready = condition(parts.service_or_configuration)
+    if ready.get("status") != "False":
+        return None
+    # A Service says only "RevisionFailed" or "RevisionMissing". Its Revision knows why.
+    newest = condition(parts.revisions.get(dig(parts.configuration, "status", "latestCreatedRevisionName")))
+    return str((newest if newest.get("status") == "False" else ready).get("reason") or "no reason is given")
+
+
+def _doubts(workloads: list[Workload], found: dict[Place, ServiceParts]) -> list[str]:
     exported = {address for workload in workloads for address in uses.addresses(workload)}
     warnings = []
     for workload in workloads:
-        route = routes.get((workload.namespace, workload.name))
-        served = resolve(dig(route, "status", "traffic") or [], "")
-        if workload.targets and served and served != workload.traffic and condition(route).get("status") == "False":
+        parts = found[workload.namespace, workload.name]
+        is_stuck = condition(parts.route).get("status") == "False"
+        if workload.targets and parts.served and parts.served != workload.traffic and is_stuck:
             warnings.append(f"{workload.title}: its Route is not Ready and serves an older split; the spec's is taken.")
         for name in dict.fromkeys(target["revision"] for target in workload.traffic):
-            if Key(uses.SERVING_GROUP, "Revision", workload.namespace, name) not in exported:
+            if Key(SERVING_GROUP, "Revision", workload.namespace, name) not in exported:
                 warnings.append(f"{workload.title}: its traffic names {name}, which is not in the backup.")
         if names_a_sink(workload):
             warnings.append(f"{workload.title}: K_SINK keeps the source's address, as no SinkBinding for it was found.")
     return warnings
 
 
-def _namespace_labels(cluster: Cluster, asked: list[str], workloads: list[Workload]) -> dict[str, dict[str, str]]:
-    used = {workload.namespace for workload in workloads}
-
-    def labels(name: str) -> dict[str, str] | None:
-        try:
-            namespace = cluster.get(kinds.NAMESPACE, "", name)
-        except ApiError as error:
-            if error.status != 403:
-                raise
-            return None
-        if namespace is None:
-            raise KnopsError(f"There is no namespace {name} at {cluster.title}: check namespaces and the context.")
-        return clean.labels_of(namespace)
-
-    wanted = sorted(used.union(asked))
-    found = zip(wanted, each(labels, wanted), strict=True)
-    return {name: labels for name, labels in found if labels is not None and name in used}
-
-
-def refuse_held(reading: Reading, backed_up: set[Key]) -> None:
+def refuse_held(export: ClusterExport, backed_up: set[Key]) -> None:
     """A Service must not drop out of a backup unnoticed."""
-    if lost := [key for key in reading.held if key in backed_up or key.name in reading.selection.names]:
+    if lost := [key for key in export.held if key in backed_up or export.selection.asks_by_name(key)]:
         raise KnopsError(
             f"An import holds {', '.join(map(str, lost))} (see its annotation {names.HOLD}), so it cannot be backed up "
-            "now. Nothing was written. Let that import end or run it again, or exclude the Service."
+            "now. Nothing was written",
+            "Let that import end or run it again, or exclude the Service",
         )

@@ -3,112 +3,141 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 
-from .._bundle import clean, uses
-from .._bundle.assemble import is_portable
+from .._bundle import behind, clean, kind_names, uses
 from .._cluster import kinds
-from .._cluster.client import Cluster
-from .._cluster.errors import ApiError
 from .._cluster.kinds import Kind
-from .._cluster.parallel import each
+from .._kinds import handler_of, helm, include_word, listed_kinds
+from .._kinds.route import ALWAYS
+from .._kinds.service_account import is_blank_account
 from .._model.bundle import Workload
-from .._model.objects import Key, Object, dig, key_of
-from . import eventing
-
-_NAMED = 8
-
-
-def _read(
-    cluster: Cluster, wanted: Iterable[tuple[Kind, str]], needed: Callable[[Kind], bool], keys: set[Key] | None = None
-) -> list[Object]:
-    """needed is asked about a kind that we may not list: whether that is an error."""
-
-    def one(what: tuple[Kind, str]) -> list[Object]:
-        try:
-            return cluster.listing(*what, keep=None if keys is None else lambda obj: key_of(obj) in keys)[0]
-        except ApiError as error:
-            if error.status == 404 or (error.status == 403 and not needed(what[0])):
-                return []
-            raise
-
-    return [obj for found in each(one, wanted) for obj in found]
+from .._model.objects import Key, Object, key_of
+from .._kinds.conventions import is_made_by_controller
+from .discovery import Discovery
+from .lister import Lister, Need, listed_kind
+from .options import ExportOptions
 
 
-def pointers(cluster: Cluster, scopes: list[str], include: set[str], warnings: list[str]) -> list[Object]:
-    """The raw DomainMappings and Eventing objects, included or not."""
-    closed: set[str] = set()
+@dataclass
+class Companions:
+    """The cleaned objects that go with some workloads."""
 
-    def is_needed(kind: Kind) -> bool:
-        is_included = uses.category(Key(kind.group, kind.name, "", "")) in include
+    objects: list[Object] = field(default_factory=list)
+    # What they use or what points at them, and include does not cover.
+    left_behind: list[Key] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+class CompanionReader:
+    def __init__(self, lister: Lister, options: ExportOptions) -> None:
+        self._lister, self._discovery = lister, Discovery(lister)
+        self._include = options.include | {ALWAYS}
+        self._asked_namespaces = options.selection.namespaces
+        self._further_kinds = list(dict.fromkeys(map(self._discovery.named, options.selection.include_kinds)))
+
+    @property
+    def further_kinds(self) -> tuple[str, ...]:
+        """Those of include_kinds, each with its group."""
+        return tuple(kind_names.name_of(kind.group, kind.name) for kind in self._further_kinds)
+
+    def pointers(self, scopes: list[str]) -> list[Object]:
+        """The raw DomainMappings and Eventing objects, included or not."""
+        listed = (listed_kind(Key(*place, "", "")) for place, handler in listed_kinds().items() if handler.is_pointer)
+        wanted = [*filter(None, listed), *self._discovery.eventing]
+        return self._lister.objects((kind, scope, self._need_of(kind)) for kind in wanted for scope in scopes)
+
+    def _need_of(self, kind: Kind) -> Need:
+        key = Key(kind.group, kind.name, "", "")
+        if uses.category(key) not in self._include:
+            return Need.FOR_ADVICE
         # Anybody may install a kind of source, and one that a tenant may not list is hardly in use there.
-        if is_included and not kind.group.endswith(".knative.dev"):
-            closed.add(kind.resource)
-            return False
-        return is_included
+        return Need.WELCOME if handler_of(key).optional or not handler_of(key).include else Need.ASKED_FOR
 
-    wanted = [(kind, scope) for kind in (kinds.DOMAIN_MAPPING, *eventing.installed(cluster)) for scope in scopes]
-    found = _read(cluster, wanted, is_needed)
-    if closed:
-        warnings.append(f"We may not list {', '.join(sorted(closed))}, so any such event source is left behind.")
-    return found
+    def gather(self, workloads: list[Workload], candidates: list[Object], scopes: list[str]) -> Companions:
+        """candidates are the cleaned pointers and Routes of these scopes."""
+        namespaces = sorted({*self._asked_namespaces, *(workload.namespace for workload in workloads)})
+        further = self._further(namespaces)
+        roots = list(map(key_of, further))
+        excluded = [obj for obj in candidates if include_word(obj) not in self._include and key_of(obj) not in roots]
+        included = [obj for obj in candidates if include_word(obj) in self._include]
+        index = uses.Index([*included, *further, *self._helm_records(workloads, namespaces)])
 
+        result, looked_for = Companions(), set[Key]()
+        while missing := self._missing(index, index.keys(workloads, roots), looked_for, namespaces, scopes):
+            looked_for |= missing.keys()
+            index.add(self._read(missing, namespaces))
+        keys = index.keys(workloads, roots)
+        taken = [index.objects[key] for key in keys if key in index.objects]
+        result.objects = [obj for obj in taken if not is_blank_account(obj)]
+        result.warnings += self._not_found(workloads, [key for key in keys if key not in index.objects], looked_for)
+        if excluded:
+            index.add(excluded)
+            keys = index.keys(workloads, roots)
+        supplied = {*map(key_of, taken), *uses.made_from(taken)}
+        result.left_behind = behind.not_included((key for key in keys if key not in supplied), self._include)
+        result.warnings += [*behind.warnings_of(result.left_behind), *_limits(result.objects)]
+        return result
 
-def gather(
-    cluster: Cluster, workloads: list[Workload], candidates: list[Object], include: set[str], warnings: list[str]
-) -> list[Object]:
-    """The cleaned objects that go with the workloads. candidates are the cleaned pointers and Routes."""
-    objects = [obj for obj in candidates if uses.category(key_of(obj)) in include | {"routes"}]
-    # ServiceAccounts first, since they name more Secrets.
-    for names in (["ServiceAccount"], ["ConfigMap", "Secret", "PersistentVolumeClaim"]):
-        keys = {k for k in uses.Index(objects).keys(workloads) if k.kind in names and uses.category(k) in include}
-        lists = sorted({(kinds.CORE[key.kind], key.namespace) for key in keys})
-        found = _read(cluster, lists, lambda _kind: True, keys)
-        objects += [clean.manifest(obj) for obj in found if is_portable(obj, key_of(obj))]
+    def _further(self, namespaces: list[str]) -> list[Object]:
+        found = self._lister.objects((kind, name, Need.ESSENTIAL) for kind in self._further_kinds for name in namespaces)
+        return _cleaned([obj for obj in found if not is_made_by_controller(obj)])
+
+    def _helm_records(self, workloads: list[Workload], namespaces: list[str]) -> list[Object]:
+        releases = {release for workload in workloads if (release := helm.release_of(workload.manifest))}
+        homes = {release.namespace for release in releases} if "secrets" in self._include else set()
+        wanted = [(kinds.CORE["Secret"], name, Need.ESSENTIAL) for name in namespaces if name in homes]
+        return _cleaned(self._lister.objects(wanted, lambda obj: helm.recorded_release(obj) in releases, "owner=helm"))
+
+    def _missing(
+        self, index: uses.Index, keys: list[Key], looked_for: set[Key], namespaces: list[str], scopes: list[str]
+    ) -> dict[Key, Kind]:
+        """What to read next."""
+        eventing = {(kind.group, kind.name): kind for kind in self._discovery.eventing}
+        # A ConfigMap or a Secret is taken only from a namespace in which something else is taken.
+        in_use = {*namespaces, *(key.namespace for key in keys if key.group and key in index.objects)}
+        found = {}
+        for key in keys:
+            word = handler_of(key).include
+            if key in index.objects or key in looked_for or (word and word not in self._include):
+                continue
+            if (kind := listed_kind(key)) and (key.group or key.namespace in in_use):
+                found[key] = kind
+            elif (key.group, key.kind) in eventing and "" not in scopes and key.namespace not in scopes:
+                found[key] = eventing[key.group, key.kind]
+        # Secrets last, since the others name more of them.
+        return {key: kind for key, kind in found.items() if key.kind != "Secret"} or found
+
+    def _read(self, missing: dict[Key, Kind], namespaces: list[str]) -> list[Object]:
+        def need(key: Key) -> Need:
+            if not handler_of(key).namespaced:
+                return Need.FOR_ADVICE
+            return Need.ESSENTIAL if key.namespace in namespaces and not key.group else Need.WELCOME
+
+        wanted = dict.fromkeys((kind, key.namespace, need(key)) for key, kind in missing.items())
+        return _cleaned(self._lister.objects(wanted, lambda obj: key_of(obj) in missing))
+
+    def _not_found(self, workloads: list[Workload], absent: list[Key], looked_for: set[Key]) -> list[str]:
+        absent = [key for key in absent if not key.group and handler_of(key).include in self._include]
+        if not absent:
+            return []
         optional = {use.key for workload in workloads for use in uses.pod_uses(workload) if use.optional}
-        if absent := keys - set(map(key_of, found)) - optional:
-            warnings.append(f"Named by a Service, but not at the source: {_some(absent)}.")
-    claims = {key for key in uses.Index(objects).keys(workloads) if key.kind == "ClusterDomainClaim"}
-    if claims:
-        objects += map(clean.manifest, _read(cluster, [(kinds.DOMAIN_CLAIM, "")], lambda _kind: False, claims))
-    kept = uses.related(workloads, objects)
-    warnings += _left_behind(uses.Index([*candidates, *objects]).keys(workloads), include)
-    warnings += _limits(kept, candidates)
-    return [obj for obj in kept if not is_blank_account(obj)]
+        warnings = []
+        if gone := [key for key in absent if key in looked_for and key not in optional]:
+            warnings.append(f"Named by a Service, but not at the source: {behind.some(gone)}.")
+        if elsewhere := [key for key in absent if key not in looked_for]:
+            warnings.append(f"Left behind, in a namespace that is not selected: {behind.some(elsewhere)}.")
+        return warnings
 
 
-def is_blank_account(obj: Object) -> bool:
-    """The ServiceAccount that every namespace gets by itself."""
-    bare = set(obj) == {"apiVersion", "kind", "metadata"} and set(obj["metadata"]) <= {"name", "namespace"}
-    return bare and obj["kind"] == "ServiceAccount" and dig(obj, "metadata", "name") == "default"
+def _cleaned(found: list[Object]) -> list[Object]:
+    return [clean.manifest(obj) for obj in found if handler_of(key_of(obj)).is_portable(obj)]
 
 
-def _some(keys: Iterable[Key]) -> str:
-    listed = sorted(keys)
-    more = f" and {len(listed) - _NAMED} more" if len(listed) > _NAMED else ""
-    return ", ".join(map(str, listed[:_NAMED])) + more
-
-
-def _left_behind(keys: list[Key], include: set[str]) -> list[str]:
-    by_word: dict[str, list[Key]] = defaultdict(list)
-    for key in keys:
-        if key.kind != "ClusterDomainClaim" and (key.kind, key.name) != ("ServiceAccount", "default"):
-            by_word[uses.category(key)].append(key)
-    return [
-        f"Left behind: {_some(left)}. Add {word} to include to take them along."
-        for word, left in sorted(by_word.items())
-        if word not in include | {"routes"}
-    ]
-
-
-def _limits(kept: list[Object], candidates: list[Object]) -> list[str]:
-    keys, warnings = set(map(key_of, kept)), []
-    if claims := [key for key in keys if key.kind == "PersistentVolumeClaim"]:
-        warnings.append(f"The data of {_some(claims)} does not move: the target gets new, empty volumes.")
-    if any(uses.category(key) == "eventing" for key in keys):
+def _limits(taken: list[Object]) -> list[str]:
+    warnings = []
+    if claims := [key_of(obj) for obj in taken if include_word(obj) == "volumeclaims"]:
+        warnings.append(f"The data of {behind.some(claims)} does not move: the target gets new, empty volumes.")
+    if any(include_word(obj) == "eventing" for obj in taken):
         warnings.append("Events in flight, and those that a Broker or Channel stores, do not move.")
-    feeders = [key_of(obj) for obj in candidates if key_of(obj) not in keys and keys.intersection(uses.points_at(obj))]
-    if feeders:
-        warnings.append(f"Left behind, since they feed a Broker or Channel and no Service: {_some(feeders)}.")
     return warnings

@@ -5,18 +5,26 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from .._bundle import uses
+from .._bundle import behind, uses
 from .._bundle.selection import Selection, select
 from .._cluster.client import Cluster
 from .._errors import KnopsError
 from .._formats import native, sealing
 from .._formats.read import read_bundle
+from .._kinds import helm
+from .._kinds.route import ALWAYS
+from .._kinds.service_account import is_blank_account
 from .._model.bundle import Bundle, Workload
-from .._model.objects import Object
+from .._model.objects import SERVING_GROUP, Key, Object, key_of
+from .._model.problem import Problem
 from .._progress import Progress
 from .._transform.apply import transform
+from .._transform.moves import Moves
+from . import problems
 from .collect import collect, refuse_held
-from .companions import is_blank_account
+from .covered import Covered
+from .options import ExportOptions
+from .uncopied import Uncopied
 
 
 @dataclass
@@ -26,32 +34,132 @@ class Wanted:
     skipped: list[tuple[Workload, str]] = field(default_factory=list)
     # Of the Services at a live source.
     source_uids: set[str] = field(default_factory=set)
+    # What was selected, before the maps and patches.
+    before_maps: Bundle = field(default_factory=Bundle)
+    # The name at the target of each workload and object of before_maps.
+    target_keys: dict[Key, Key] = field(default_factory=dict)
+    # What the source alone shows, under the target's names.
+    problems: list[Problem] = field(default_factory=list)
+    # The reason for each workload that is not Ready at the source, by its name at the target.
+    not_ready: dict[Key, str] = field(default_factory=dict)
+    # What the Services use, or what points at them, and is not taken. Under the source's names.
+    left_behind: list[Key] = field(default_factory=list)
+    # None where a file cannot say what it covers.
+    covered: Covered | None = None
+
+    @property
+    def why_nothing_is_covered(self) -> str | None:
+        """Why this read proves of nothing that the source no longer has it."""
+        if self.covered is None:
+            return "the file does not say what it covers"
+        if self.covered.coverage.unread:
+            return f"the source was read only in part, without {', '.join(self.covered.coverage.unread)}"
+        return None if self.before_maps.workloads else "no Service of the source is selected"
+
+    def covers(self, key: Key, manifest: Object) -> bool:
+        """Whether the read would have found the original of this object of the target, if the source had it.
+
+        For another object than a Service, a Configuration or a Route, that is certain only where its namespace was
+        taken whole.
+        """
+        if self.covered is None or self.why_nothing_is_covered:
+            return False
+        if key.group == SERVING_GROUP and key.kind in ("Service", "Configuration", "Route"):
+            return self.covered.workload(key, manifest)
+        return self.covered.object(key, manifest)
+
+    def covers_kind(self, key: Key, manifest: Object) -> bool:
+        """Whether the read would have found its original, if that belonged with a Service that is covered."""
+        return self.covered is not None and not self.why_nothing_is_covered and self.covered.kind(key, manifest)
 
 
-def load(params: Object, default_namespace: str, progress: Progress) -> Wanted:
-    uids: set[str] = set()
-    if params.get("source") is not None:
-        with Cluster(params["source"], "source") as source, progress.phase("reading the source"):
-            reading = collect(source, params)
-        refuse_held(reading, set(reading.held))
-        bundle, uids = reading.bundle, reading.uids
-    else:
-        selection = Selection.from_params(params)
-        with progress.phase("reading the backup"):
-            whole = read_bundle(params["src"]) if params.get("src") else _given(params.get("bundle"))
-        bundle = select(whole, selection)
-    bundle = transform(sealing.unseal(bundle, params.get("identity")), params, default_namespace)
-    skipped = _operator_owned(bundle.workloads, params["on_operator_owned"])
-    workloads = [w for w in bundle.workloads if not w.owner] if skipped else bundle.workloads
-    objects = uses.related(workloads, bundle.objects) if skipped else bundle.objects
-    objects = [obj for obj in objects if not is_blank_account(obj)]
-    return Wanted(replace(bundle, workloads=workloads, objects=objects), skipped, uids)
+@dataclass(frozen=True)
+class _Selected:
+    """From a cluster or from a file, under the source's names."""
+
+    bundle: Bundle
+    not_ready: dict[Key, str]
+    left_behind: list[Key]
+    uids: set[str] = field(default_factory=set)
+    uncopied: Uncopied = field(default_factory=Uncopied)
+    # For a file: this run's selection, and the Services that it leaves out.
+    narrowing: Selection | None = None
+    unselected: list[str] = field(default_factory=list)
 
 
-def _given(document: Object | None) -> Bundle:
-    if document is None:
-        raise KnopsError("There is nothing to read: give src (a file), bundle, or source (a cluster).")
-    return native.from_document(document, "the option bundle")
+def load(params: Object, default_namespace: str, progress: Progress, *, may_stay_sealed: bool = False) -> Wanted:
+    """With may_stay_sealed and no identity, sealed Secrets stay in the bundle as they are."""
+    selected = _from_cluster(params, progress) if params.get("source") is not None else _from_file(params, progress)
+    before = selected.bundle
+    if not may_stay_sealed or (params.get("identity") or "").strip():
+        before = sealing.unseal(before, params.get("identity"))
+    before = replace(before, objects=[helm.at_home(obj) for obj in before.objects])
+    after, moves = transform(before, params, default_namespace), Moves(before, params, default_namespace)
+
+    skipped = _skipped(after.workloads, params)
+    left_out = {workload.key for workload, _why in skipped}
+    workloads = [workload for workload in after.workloads if workload.key not in left_out]
+    needed = uses.still_needed(after, workloads) if skipped else set(map(key_of, after.objects))
+    objects = [obj for obj in after.objects if key_of(obj) in needed and not is_blank_account(obj)]
+    bundle = replace(after, workloads=workloads, objects=objects)
+
+    keys = {key: moves.key(key) for key in (*(w.key for w in before.workloads), *map(key_of, before.objects))}
+    not_ready = {keys[key]: reason for key, reason in selected.not_ready.items() if keys[key] not in left_out}
+    covered = None
+    if before.coverage:
+        unrestored = [*selected.unselected, *(w.title for w in before.workloads if keys[w.key] in left_out)]
+        seen = {workload.namespace for workload in before.workloads}
+        covered = Covered.of(before.coverage, selected.narrowing, moves, seen, unrestored, bool(params.get("patches")))
+    return Wanted(
+        bundle,
+        skipped,
+        source_uids=selected.uids,
+        before_maps=before,
+        target_keys=keys,
+        problems=problems.find(before, bundle, moves, not_ready, selected.uncopied),
+        not_ready=not_ready,
+        left_behind=selected.left_behind,
+        covered=covered,
+    )
+
+
+def _from_cluster(params: Object, progress: Progress) -> _Selected:
+    options = ExportOptions.from_params(params)
+    with Cluster(params["source"], "source") as source, progress.phase("reading the source"):
+        export = collect(source, options)
+    refuse_held(export, set(export.held))
+    return _Selected(export.bundle, export.not_ready, export.left_behind, export.uids, export.uncopied)
+
+
+def _from_file(params: Object, progress: Progress) -> _Selected:
+    selection = Selection.from_params(params)
+    with progress.phase("reading the backup"):
+        whole = read_bundle(params["src"], params) if params.get("src") else _given(params)
+    bundle = select(whole, selection)
+    taken = {*(workload.key for workload in bundle.workloads), *map(key_of, bundle.objects)}
+    absent = (key for key in uses.Index(whole.objects).keys(bundle.workloads) if key not in taken)
+    return _Selected(
+        bundle,
+        problems.not_ready_in_file(bundle),
+        behind.not_included(absent, [ALWAYS]),
+        narrowing=selection,
+        unselected=[workload.title for workload in whole.workloads if workload.key not in taken],
+    )
+
+
+def _given(params: Object) -> Bundle:
+    if params.get("bundle") is None:
+        raise KnopsError("There is nothing to read", "give src (a file), bundle, or source (a cluster)")
+    return native.from_document(params["bundle"], "the option bundle", params)
+
+
+def _skipped(workloads: list[Workload], params: Object) -> list[tuple[Workload, str]]:
+    skipped = _operator_owned(workloads, params["on_operator_owned"])
+    if params.get("traffic") == "latest":
+        owned = {workload.key for workload, _why in skipped}
+        why = 'none of its Revisions is Ready at the source, so traffic "latest" has no code to take.'
+        skipped += [(w, why) for w in workloads if w.latest_ready is None and w.key not in owned]
+    return skipped
 
 
 def _operator_owned(workloads: list[Workload], policy: str) -> list[tuple[Workload, str]]:
@@ -65,5 +173,5 @@ def _operator_owned(workloads: list[Workload], policy: str) -> list[tuple[Worklo
         if workload.owner and policy != "detach"
     ]
     if owned and policy == "fail":
-        raise KnopsError("\n".join([*(f"{workload.title}: {why}" for workload, why in owned), "Nothing was written."]))
+        raise KnopsError("\n".join([*(f"{workload.title}: {why}" for workload, why in owned), "Nothing was written"]))
     return owned

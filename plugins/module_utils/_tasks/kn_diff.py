@@ -58,8 +58,9 @@ def _selected(sides: list[Bundle], selection: Selection) -> list[Bundle]:
     """What is selected on one side is compared on both, so that a changed label does not read as a removal."""
     both = Bundle([w for side in sides for w in side.workloads], [obj for side in sides for obj in side.objects])
     chosen = {workload.key for workload in select(both, selection).workloads}
+    contents = Selection(include=selection.include, include_kinds=selection.include_kinds)
     parts = [replace(side, workloads=[w for w in side.workloads if w.key in chosen]) for side in sides]
-    parts = [select(part, Selection()) for part in parts]
+    parts = [select(part, contents) for part in parts]
     used = {key_of(obj) for part in parts for obj in part.objects}
     return [
         replace(part, objects=[obj for obj in side.objects if key_of(obj) in used])

@@ -14,21 +14,25 @@ from .._model.objects import Object, key_of
 from .._module.results import entry
 from .._module.run import Call
 from .._progress import Progress
-from .._source.collect import Reading, collect, included, refuse_held
+from .._source import problems
+from .._source.collect import ClusterExport, collect, refuse_held
+from .._source.options import ExportOptions
 
 
 def export(call: Call, progress: Progress) -> Object:
     params, dest = call.params, call.params.get("dest")
-    _check(params)
+    options = ExportOptions.from_params(params)
+    _check(params, options)
     with Cluster(params, "cluster") as cluster, progress.phase("reading the cluster"):
-        reading = collect(cluster, params)
-    bundle = reading.bundle
+        found = collect(cluster, options)
+    bundle = found.bundle
+    bundle.warnings += problems.warnings_of(found)
     seals = bool(params.get("recipients")) and any(obj["kind"] == "Secret" for obj in bundle.objects)
-    before = write.previous(dest, params["format"]) if dest and (seals or _may_lose(reading)) else None
+    before = write.previous(dest, params["format"]) if dest and (seals or _may_lose(found)) else None
     if dest:
-        _keep_from_getting_worse(reading, before, dest, params["layout"])
+        _keep_from_getting_worse(found, before, dest, params["layout"])
     else:
-        refuse_held(reading, set())
+        refuse_held(found, set())
     if seals:
         bundle = sealing.seal(bundle, params["recipients"], before)
     result: Object = {
@@ -47,9 +51,9 @@ def export(call: Call, progress: Progress) -> Object:
                 dest,
                 format=params["format"],
                 layout=params["layout"],
-                selection=reading.selection,
+                selection=found.selection,
                 check_mode=call.check_mode,
-                alive=reading.alive,
+                alive=found.alive,
             )
         result |= {"changed": changed, "dest": dest}
     else:
@@ -57,10 +61,10 @@ def export(call: Call, progress: Progress) -> Object:
     return result | {"warnings": bundle.warnings}
 
 
-def _check(params: Object) -> None:
+def _check(params: Object, options: ExportOptions) -> None:
     if params.get("recipients"):
         sealing.check_recipients(params["recipients"])
-    elif "secrets" in included(params):
+    elif options.takes_secrets:
         if not params["plaintext_secrets"]:
             raise KnopsError(
                 "include asks for Secrets, which would be readable in the backup",
@@ -74,40 +78,40 @@ def _check(params: Object) -> None:
         raise KnopsError("format and layout describe files", "give dest too")
 
 
-def _empty_namespaces(reading: Reading) -> set[str]:
+def _empty_namespaces(found: ClusterExport) -> set[str]:
     """Of those that the task names."""
-    return set(reading.selection.namespaces) - {key.namespace for key in reading.alive}
+    return set(found.selection.namespaces) - {key.namespace for key in found.alive}
 
 
-def _may_lose(reading: Reading) -> bool:
+def _may_lose(found: ClusterExport) -> bool:
     """Only then is it worth reading the old backup."""
-    partial = reading.bundle.coverage and reading.bundle.coverage.unread
-    return bool(reading.held or partial or not reading.bundle.workloads or _empty_namespaces(reading))
+    partial = found.bundle.coverage and found.bundle.coverage.unread
+    return bool(found.held or partial or not found.bundle.workloads or _empty_namespaces(found))
 
 
-def _keep_from_getting_worse(reading: Reading, before: Bundle | None, dest: str, layout: str) -> None:
+def _keep_from_getting_worse(found: ClusterExport, before: Bundle | None, dest: str, layout: str) -> None:
     """After a disaster the nightly job still runs, and finds nothing. That must not replace the last good backup."""
-    bundle, where = reading.bundle, "that file" if layout == "file" else "their files"
+    bundle, where = found.bundle, "that file" if layout == "file" else "their files"
     if before is None:
-        unreadable = os.path.isfile(dest) and os.path.getsize(dest) > 0 and _may_lose(reading)
-        refuse_held(reading, set(reading.held) if unreadable else set())
-        if unreadable and (not bundle.workloads or _empty_namespaces(reading)):
+        unreadable = os.path.isfile(dest) and os.path.getsize(dest) > 0 and _may_lose(found)
+        refuse_held(found, set(found.held) if unreadable else set())
+        if unreadable and (not bundle.workloads or _empty_namespaces(found)):
             raise KnopsError(
                 f"{dest} cannot be read, but may hold Services, and the source has none in a selected namespace: "
                 "an empty backup does not replace it",
                 "Check the context and the selection, or move that file away",
             )
         return
-    refuse_held(reading, {workload.key for workload in before.workloads})
+    refuse_held(found, {workload.key for workload in before.workloads})
     at_stake = before.workloads
     if layout == "tree":
-        at_stake = [w for w in at_stake if w.key not in reading.alive and tree.covers(reading.selection, w)]
+        at_stake = [w for w in at_stake if w.key not in found.alive and tree.covers(found.selection, w)]
     if at_stake and not bundle.workloads:
         raise KnopsError(
             f"No Service is selected, and {dest} holds {len(at_stake)}: an empty backup does not replace it",
             f"Check the context and the selection, or remove {where}",
         )
-    if emptied := sorted(_empty_namespaces(reading) & {workload.namespace for workload in at_stake}):
+    if emptied := sorted(_empty_namespaces(found) & {workload.namespace for workload in at_stake}):
         raise KnopsError(
             f"No Service is left in namespace {', '.join(emptied)}, and {dest} holds some, so nothing was written",
             f"Check the context or, if they are gone for good, remove {where}",

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from .._model.bundle import Bundle, Workload
 from .._model.objects import Object, copied, key_of
-from . import addresses
+from . import addresses, latest
 from .images import ImageMap
 from .moves import Moves
 from .patches import Patch
@@ -15,6 +15,8 @@ from .patches import Patch
 
 def transform(bundle: Bundle, params: Object, default_namespace: str) -> Bundle:
     """The input is not changed. With "" as the default, objects that name no namespace stay so."""
+    if params.get("traffic") == "latest":
+        bundle = latest.only(bundle)
     moves = Moves(bundle, params, default_namespace)
     image_map = ImageMap(params)
     patches = [Patch(entry, index) for index, entry in enumerate(params.get("patches") or [])]
@@ -27,6 +29,9 @@ def transform(bundle: Bundle, params: Object, default_namespace: str) -> Bundle:
         objects=copied(bundle.objects),
         warnings=list(bundle.warnings),
     )
+    rewrites = bool(params.get("rewrite_references"))
+    if rewrites:
+        addresses.rewrite(result, moves, image_map)
     if image_map:
         image_map.apply(result)
     if moves:
@@ -42,7 +47,7 @@ def transform(bundle: Bundle, params: Object, default_namespace: str) -> Bundle:
             if patch.chooses(sources[key_of(obj)]):
                 result.objects[index] = patch.to_object(result.objects[index])
 
-    if moves.namespaces or moves.names:
+    if (moves.namespaces or moves.names) and not rewrites:
         result.warnings += dict.fromkeys(addresses.stale(bundle, result, moves))
     for option in (moves.namespaces, moves.names, moves.domains, image_map):
         result.warnings += option.unused()

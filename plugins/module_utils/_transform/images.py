@@ -6,9 +6,10 @@ from __future__ import annotations
 import re
 
 from .._errors import KnopsError
+from .._kinds import pods
 from .._model import images
 from .._model.bundle import Bundle
-from .._model.objects import Object, containers, dig
+from .._model.objects import Object, dig
 from .maps import Map
 
 _PREFIX = r"[A-Za-z0-9][\w.-]*(?::[0-9]+)?(?:/[a-z0-9][\w.-]*)*"
@@ -24,7 +25,7 @@ class ImageMap(Map):
         for key, new in self.entries.items():
             for spelling in _spellings(key):
                 if self.entries[self._keys.setdefault(spelling, key)] != new:
-                    raise KnopsError(f"image_map: {self._keys[spelling]} and {key} are the same: remove one.")
+                    raise KnopsError(f"image_map: {self._keys[spelling]} and {key} are the same", "remove one")
 
     def image(self, image: str) -> str:
         full = images.normalise(image) if image else ""
@@ -43,16 +44,16 @@ class ImageMap(Map):
                 self._pod(revision.spec, revision.annotations)
                 revision.digests = [self._digest(digest) for digest in revision.digests]
         for obj in bundle.objects:
-            if obj["kind"] == "ContainerSource":
-                self._pod(dig(obj, "spec", "template", "spec") or {}, {})
+            for pod in pods.pod_specs(obj.get("spec")):
+                self._pod(pod, {})
 
     def _digest(self, digest: str) -> str:
         moved = self.image(digest)
         return digest if moved == digest else images.normalise(moved)
 
     def _pod(self, pod: Object, annotations: dict[str, str]) -> None:
-        for container in containers(pod):
-            if container.get("image"):
+        for container in pods.containers_in(pod):
+            if container.get("image") and isinstance(container["image"], str):
                 container["image"] = self.image(container["image"])
         if annotations.get(_USER_IMAGE):
             annotations[_USER_IMAGE] = self.image(annotations[_USER_IMAGE])

@@ -26,9 +26,9 @@ class Map:
             )
             for text, pattern, given in ((key, old, pair[0]), (value, new, pair[1])):
                 if not text or not re.fullmatch(pattern, text):
-                    raise KnopsError(f"{option}: {given!r} is not {meaning}.")
+                    raise KnopsError(f"{option}: {given!r} is not {meaning}")
             if self.entries.setdefault(key, value) != value:
-                raise KnopsError(f"{option} maps {key} twice: remove one entry.")
+                raise KnopsError(f"{option} maps {key} twice", "remove one entry")
 
     def __bool__(self) -> bool:
         return bool(self.entries)

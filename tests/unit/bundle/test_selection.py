@@ -101,7 +101,7 @@ def test_every_way_to_use_an_object_is_found_and_optional_only_if_always_so():
         ("ConfigMap", "init"): False,
         ("Secret", "both"): False,
         ("Secret", "projected"): False,
-        ("Secret", "pull"): False,
+        ("Secret", "pull"): True,
         ("PersistentVolumeClaim", "disk"): False,
         ("ServiceAccount", "default"): True,
     }

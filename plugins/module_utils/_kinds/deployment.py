@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Deployments."""
+
+from __future__ import annotations
+
+from .._model.objects import Object
+from .handler import Handler
+
+
+class Deployment(Handler):
+    ready_condition = "Available"
+
+    def clean(self, cleaned: Object, raw: Object) -> None:
+        cleaned["metadata"].get("annotations", {}).pop("deployment.kubernetes.io/revision", None)

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""DomainMappings, which give a Service a domain of its own."""
+
+from __future__ import annotations
+
+from .._model.objects import Key, Object, dig, key_of
+from .domain_claim import claim_of
+from .handler import Handler
+from .renaming import Renaming
+
+
+class DomainMapping(Handler):
+    include = "domainmappings"
+    resource = ("serving.knative.dev/v1beta1", "domainmappings")
+    is_pointer = True
+    ready_condition = "Ready"
+
+    def is_portable(self, raw: Object) -> bool:
+        return True
+
+    def needs(self, obj: Object) -> list[Key]:
+        key, secret = key_of(obj), dig(obj, "spec", "tls", "secretName")
+        return [claim_of(key.name), *([Key("", "Secret", key.namespace, secret)] if secret else [])]
+
+    def new_name(self, key: Key, renaming: Renaming) -> str:
+        return renaming.domain(key.name)
+
+    def move(self, obj: Object, key: Key, renaming: Renaming) -> list[str]:
+        super().move(obj, key, renaming)
+        new, secret = renaming.key(key), dig(obj, "spec", "tls", "secretName")
+        if not secret or new.name == key.name:
+            return []
+        return [
+            f"{new}: the certificate in Secret {secret} was made for {key.name}; "
+            "replace it unless it covers the new name too."
+        ]

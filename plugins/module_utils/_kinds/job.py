@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Jobs."""
+
+from __future__ import annotations
+
+from .._model.objects import Object, dig, key_of
+from .._model.problem import Effect, Problem
+from .handler import Handler
+
+_GENERATED_LABELS = [prefix + name for prefix in ("", "batch.kubernetes.io/") for name in ("controller-uid", "job-name")]
+
+
+class Job(Handler):
+    def clean(self, cleaned: Object, raw: Object) -> None:
+        spec = cleaned.get("spec") or {}
+        if spec.get("manualSelector"):
+            return
+        spec.pop("selector", None)
+        for meta in (cleaned["metadata"], dig(spec, "template", "metadata")):
+            if isinstance(dig(meta, "labels"), dict):
+                meta["labels"] = {name: text for name, text in meta["labels"].items() if name not in _GENERATED_LABELS}
+
+    def cautions(self, obj: Object, original: Object) -> list[Problem]:
+        cause = f"{key_of(obj)} runs anew when it is created at the target, even if it has ended at the source"
+        return [Problem(Effect.WARNS, cause, key=key_of(obj))]

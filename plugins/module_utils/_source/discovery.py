@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Ask a cluster which Eventing kinds it has, and which kinds the words of include_kinds name."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from .._bundle import kind_names
+from .._cluster import kinds
+from .._cluster.errors import if_allowed
+from .._cluster.kinds import Kind
+from .._cluster.parallel import each
+from .._errors import KnopsError
+from .._kinds import EVENTING_GROUPS
+from .._model.objects import SERVING_GROUP, Key, Object
+from .lister import Lister, Need
+
+_SOURCE_LABEL = "duck.knative.dev/source=true"
+
+
+class Discovery:
+    def __init__(self, lister: Lister) -> None:
+        self._lister, self._cluster = lister, lister.cluster
+
+    @cached_property
+    def _versions(self) -> dict[str, list[str]]:
+        """By group, in the server's order of preference."""
+        groups = (self._cluster.read("/apis", "list the APIs") or {}).get("groups") or []
+        return {group["name"]: [version["groupVersion"] for version in group["versions"]] for group in groups}
+
+    def _served(self, versions: list[str]) -> list[tuple[Kind, Object]]:
+        def resources(version: str) -> list[tuple[Kind, Object]]:
+            found = self._lister.attempt(
+                f"the API {version}", Need.FOR_ADVICE, lambda: self._cluster.resources(version, patient=False)
+            )
+            return [(Kind(version, resource["kind"], resource["name"]), resource) for resource in found or []]
+
+        return [entry for found in each(resources, versions) for entry in found]
+
+    @cached_property
+    def eventing(self) -> list[Kind]:
+        own = [version for group in EVENTING_GROUPS for version in self._versions.get(group, [])]
+        found = [kind for kind, resource in self._served(own) if resource.get("namespaced", True)]
+        found += self._other_sources()
+        return list({(kind.group, kind.name): kind for kind in reversed(found)}.values())
+
+    def _other_sources(self) -> list[Kind]:
+        definitions = if_allowed(lambda: self._cluster.listing(kinds.DEFINITION, "", selector=_SOURCE_LABEL)[0])
+        if definitions is not None:
+            return [_kind_of(definition["spec"]) for definition in definitions]
+        # A tenant cannot read CRDs, but every source's is also in the category "sources".
+        groups = [group for group in self._versions if "." in group and not group.endswith(".k8s.io")]
+        served = self._served([version for group in groups for version in self._versions[group]])
+        return [kind for kind, resource in served if "sources" in (resource.get("categories") or [])]
+
+    def named(self, word: str) -> Kind:
+        """As with kubectl, a word without a group means the first kind of that name."""
+        name, _dot, wanted_group = word.partition(".")
+        groups = {"": ["v1"], **self._versions}
+        for group in [wanted_group] if wanted_group else [group for group in groups if group != SERVING_GROUP]:
+            for kind, resource in self._served(groups.get(group, [])):
+                if name.lower() == kind.plural or kind_names.matches([name], Key(group, kind.name, "", "")):
+                    return _checked(kind, resource, word)
+        raise KnopsError(
+            f"include_kinds: {self._cluster.title} has no kind {word}",
+            "write a name that 'kubectl api-resources' shows under KIND",
+        )
+
+
+def _checked(kind: Kind, resource: Object, word: str) -> Kind:
+    if not resource.get("namespaced"):
+        raise KnopsError(f"include_kinds: a {kind.name} is in no namespace", "leave it out, and copy those by hand")
+    if not {"list", "create"} <= set(resource.get("verbs") or []):
+        raise KnopsError(f"include_kinds: no {word} can be listed and created again", "leave it out")
+    return kind
+
+
+def _kind_of(spec: Object) -> Kind:
+    served = [version for version in spec["versions"] if version.get("served")] or spec["versions"]
+    version = max(served, key=lambda version: bool(version.get("storage")))
+    return Kind(f"{spec['group']}/{version['name']}", spec["names"]["kind"], spec["names"]["plural"])

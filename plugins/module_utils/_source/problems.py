@@ -1,0 +1,135 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What the source alone shows to be broken, staying behind, or in need of a person."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from .._bundle import behind, calls, uses
+from .._bundle.behind import StaysBehind
+from .._kinds import handler_of, helm, pods
+from .._kinds.conventions import is_system_namespace
+from .._model.bundle import Bundle
+from .._model.objects import Key, key_of
+from .._model.problem import Effect, Problem
+from .._transform.moves import Moves
+from .collect import ClusterExport
+from .uncopied import Uncopied
+
+_FURTHER_KINDS = "To take it along, add {} to include_kinds"
+
+
+def warnings_of(export: ClusterExport) -> list[str]:
+    """For a backup, which knows no maps and no target."""
+    bundle = export.bundle
+    problems = find(bundle, bundle, Moves(bundle, {}, ""), export.not_ready, export.uncopied)
+    return [str(problem) for problem in behind.in_one(problems)]
+
+
+def find(before: Bundle, after: Bundle, moves: Moves, not_ready: dict[Key, str], uncopied: Uncopied) -> list[Problem]:
+    """before is the bundle without the maps and patches. not_ready has the target's names, as the result does."""
+    originals = {moves.key(key_of(obj)): obj for obj in before.objects}
+    problems = [
+        Problem(Effect.WARNS, f"{key.namespace}/{key.name} is not Ready at the source ({reason})", key=key)
+        for key, reason in not_ready.items()
+    ]
+    for obj in after.objects:
+        problems += handler_of(key_of(obj)).cautions(obj, originals.get(key_of(obj), obj))
+    problems += [*_without_helm_record(after), *_mesh_revisions(after), *_pull_secrets(after)]
+    problems += [*_walls_and_rights(uncopied, moves), *_calls(before, after, moves, uncopied), *_sinks(after)]
+    if uncopied.unchecked:
+        cause = f"The source does not let us list {', '.join(uncopied.unchecked)}, so some may stay behind unnamed"
+        problems.append(Problem(Effect.WARNS, cause, "The role knops-export-advice in rbac/export.yaml allows it"))
+    return problems
+
+
+def not_ready_in_file(bundle: Bundle) -> dict[Key, str]:
+    """A file keeps no reasons, only which Revisions were Ready."""
+    found = {}
+    for workload in bundle.workloads:
+        needed = {workload.latest_created, *(target["revision"] for target in workload.traffic)}
+        if failed := [r.name for r in workload.revisions if r.name in needed and r.ready is False]:
+            found[workload.key] = f"{', '.join(failed)} was not Ready"
+    return found
+
+
+def _without_helm_record(bundle: Bundle) -> Iterator[Problem]:
+    recorded = set(map(helm.recorded_release, bundle.objects))
+    deployed = defaultdict(list)
+    for workload in bundle.workloads:
+        if (release := helm.release_of(workload.manifest)) and release not in recorded:
+            deployed[release].append(workload)
+    for release, workloads in deployed.items():
+        cause = (
+            f"Helm deployed {behind.some(w.title for w in workloads)}, and the record of its release {release.name} "
+            "stays behind. Unless the target has one, 'helm upgrade' needs --install there, there is nothing to roll "
+            "back to, and the first upgrade does not delete what has left the chart"
+        )
+        yield Problem(Effect.BY_HAND, cause, "Export with secrets in include to take it along", workloads[0].key)
+
+
+def _mesh_revisions(bundle: Bundle) -> Iterator[Problem]:
+    for name, labels in bundle.namespaces.items():
+        if revision := labels.get("istio.io/rev"):
+            cause = f"Namespace {name} asks for the sidecars of Istio's revision {revision} (label istio.io/rev)"
+            yield Problem(Effect.BY_HAND, cause, "Check that the target has that revision, or its pods get no sidecar")
+
+
+def _pull_secrets(bundle: Bundle) -> Iterator[Problem]:
+    held = {*map(key_of, bundle.objects), *uses.made_from(bundle.objects)}
+    users = defaultdict(list)
+    for workload in bundle.workloads:
+        named = {key for pod in uses.pod_specs(workload) for key in pods.pull_secrets(pod, workload.namespace)}
+        for key in sorted(named - held):
+            users[key].append(workload)
+    for key, workloads in users.items():
+        cause = f"{behind.some(w.title for w in workloads)} pulls images with {key}, which is not copied"
+        way_out = "Pods start without a pull secret, so create it at the target only if the registry asks for it"
+        yield StaysBehind(Effect.BY_HAND, cause, way_out, workloads[0].key, missing=key)
+
+
+def _walls_and_rights(uncopied: Uncopied, moves: Moves) -> Iterator[Problem]:
+    for key in uncopied.network_policies:
+        cause = f"{key} guards the pods at the source and is not copied"
+        yield StaysBehind(Effect.BY_HAND, cause, _FURTHER_KINDS.format(key.kind), missing=moves.key(key))
+    for key, account in uncopied.role_bindings.items():
+        cause = f"{key} gives rights to {account} and is not copied"
+        way_out = _FURTHER_KINDS.format(key.kind)
+        yield StaysBehind(Effect.BY_HAND, cause, way_out, moves.key(account), missing=moves.key(key))
+
+
+def _calls(before: Bundle, after: Bundle, moves: Moves, uncopied: Uncopied) -> Iterator[Problem]:
+    """The settings are read as the target gets them, so a host is a name at the target."""
+    held = {*calls.answering(after), *map(key_of, after.objects)}
+    titles = before.coverage.left_out if before.coverage else ()
+    knative = {Key("", "Service", *title.split("/", 1)) for title in titles if "/" in title}
+    knative |= set(map(moves.key, knative))
+    core = uncopied.core_services | set(map(moves.key, uncopied.core_services))
+    for caller, hosts in calls.hosts(after).items():
+        real = (host.key for host in hosts if host.is_certain or host.key in knative or host.key in core)
+        for key in dict.fromkeys(real):
+            if key in held or is_system_namespace(key.namespace) or key[2:] == ("default", "kubernetes"):
+                continue
+            cause = f"{caller.namespace}/{caller.name} calls {key.name}.{key.namespace}, which is not copied"
+            way_out = _way_to_take(key in knative, key in core)
+            yield StaysBehind(Effect.BY_HAND, cause, way_out, caller, missing=key)
+
+
+def _way_to_take(is_knative: bool, is_core: bool) -> str:
+    if is_knative:
+        return "To take a Knative Service along, select it or set with_dependencies"
+    if is_core:
+        return _FURTHER_KINDS.format("Deployment,Service")
+    return "Export it too, by with_dependencies or by Deployment,Service in include_kinds, or create it at the target"
+
+
+def _sinks(bundle: Bundle) -> Iterator[Problem]:
+    """Eventing objects that send to a Service which is not copied."""
+    held = {*calls.answering(bundle), *map(key_of, bundle.objects)}
+    for obj in bundle.objects:
+        for sink in uses.points_at(obj):
+            if sink.kind == "Service" and uses.is_service(sink) and sink not in held:
+                cause = f"{key_of(obj)} sends to {sink}, which is not copied"
+                way_out = "It is not Ready until the target has that Service: select it too"
+                yield StaysBehind(Effect.BY_HAND, cause, way_out, key_of(obj), missing=sink._replace(group=""))

@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What a source has around the Services that is not taken along and may matter."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from .._bundle import calls, uses
+from .._cluster import kinds
+from .._cluster.client import Cluster
+from .._cluster.errors import ApiError
+from .._cluster.kinds import Kind
+from .._cluster.parallel import each
+from .._kinds import handler_of
+from .._kinds.role_binding import accounts_of
+from .._model import names
+from .._model.bundle import Bundle
+from .._model.objects import Key, Object, key_of
+
+NETWORK_POLICY = Kind("networking.k8s.io/v1", "NetworkPolicy", "networkpolicies")
+ROLE_BINDING = Kind("rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings")
+_NOT_KNATIVES = f"!{names.ROUTE},!{names.KNATIVE}revision"
+
+
+@dataclass(frozen=True)
+class Uncopied:
+    """Under the source's names. A file tells none of this."""
+
+    network_policies: list[Key] = field(default_factory=list)
+    # Each with the ServiceAccount, of those that are copied or used, to which it gives rights.
+    role_bindings: dict[Key, Key] = field(default_factory=dict)
+    # Kubernetes' own Services, in the namespaces that some setting may name.
+    core_services: set[Key] = field(default_factory=set)
+    # The resources that could not be listed.
+    unchecked: list[str] = field(default_factory=list)
+
+
+def look_around(cluster: Cluster, bundle: Bundle) -> Uncopied:
+    namespaces = sorted({workload.namespace for workload in bundle.workloads})
+    taken = set(map(key_of, bundle.objects))
+    answering = calls.answering(bundle)
+    called = {host.namespace for named in calls.hosts(bundle).values() for host in named if host.key not in answering}
+    wanted = [(kind, name) for kind in (NETWORK_POLICY, ROLE_BINDING) for name in namespaces]
+    wanted += [(kinds.CORE_SERVICE, name) for name in namespaces if name in called]
+    unchecked: set[str] = set()
+
+    def listed(what: tuple[Kind, str]) -> list[Object]:
+        try:
+            return cluster.listing(*what, selector=_NOT_KNATIVES, patient=False)[0]
+        except ApiError as error:
+            if error.status != 403 and error.status < 500:
+                raise
+            unchecked.add(what[0].resource)
+            return []
+
+    found = {key_of(obj): obj for objects in each(listed, wanted) for obj in objects}
+    left = {key: obj for key, obj in found.items() if key not in taken and handler_of(key).is_portable(obj)}
+    accounts = taken | {use.key for workload in bundle.workloads for use in uses.pod_uses(workload)}
+    bindings = {key: obj for key, obj in left.items() if key.kind == ROLE_BINDING.name}
+    return Uncopied(
+        network_policies=[key for key in left if key.kind == NETWORK_POLICY.name],
+        role_bindings={key: account for key, obj in bindings.items() for account in accounts_of(obj) if account in accounts},
+        core_services={key for key in found if key.kind == kinds.CORE_SERVICE.name},
+        unchecked=sorted(unchecked),
+    )
