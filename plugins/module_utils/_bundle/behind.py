@@ -62,5 +62,6 @@ def warnings_of(left: Iterable[Key]) -> list[str]:
     for key in left:
         by_word[uses.category(key)].append(key)
     return [
-        f"Left behind: {some(keys)}. Add {word} to include to take them along." for word, keys in sorted(by_word.items())
+        f"Left behind: {some(keys)}. Add {word} to include to take them along."
+        for word, keys in sorted(by_word.items())
     ]

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .._kinds.route import ALWAYS
 from .._kinds import handler_of
+from .._kinds.route import ALWAYS
 from .._model.bundle import Bundle
 from .._model.objects import Key, key_of
 from . import settings, uses

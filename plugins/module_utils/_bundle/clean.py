@@ -9,7 +9,17 @@ from .._kinds import handler_of, namespace, owners
 from .._kinds.secret import encode_string_data
 from .._model import images, names
 from .._model.bundle import Revision
-from .._model.objects import SERVING_GROUP, Object, condition, containers, dig, generation_label, key_of, our_json, without_nulls
+from .._model.objects import (
+    SERVING_GROUP,
+    Object,
+    condition,
+    containers,
+    dig,
+    generation_label,
+    key_of,
+    our_json,
+    without_nulls,
+)
 
 _KNATIVE_KEYS = {
     names.SERVICE,

@@ -87,7 +87,9 @@ def _pin_latest(result: Workload, current: Revision, served: str, warnings: list
 
 def _numbered(parts: ServiceParts, name: str) -> list[Revision]:
     """The Revisions, each with a generation: its label, the number in its name, or else a free one by age."""
-    by_age = sorted(parts.revisions.values(), key=lambda obj: (str(obj["metadata"].get("creationTimestamp")), _natural(obj)))
+    by_age = sorted(
+        parts.revisions.values(), key=lambda obj: (str(obj["metadata"].get("creationTimestamp")), _natural(obj))
+    )
     revisions = [clean.revision(obj) for obj in by_age]
     for revision in revisions:
         revision.generation = revision.generation or number_in(revision.name, name)

@@ -25,8 +25,18 @@ def name_of(group: str, kind: str) -> str:
 
 
 def matches(words: Iterable[str], key: Key) -> bool:
-    """Service is Kubernetes' own, never Knative's."""
-    kind = key.kind.lower()
-    spellings = (kind, f"{kind}s", f"{kind}es", f"{kind.removesuffix('y')}ies")
-    parts = (word.lower().partition(".") for word in words)
-    return key.group != SERVING_GROUP and any(name in spellings and group in ("", key.group) for name, _dot, group in parts)
+    for word in words:
+        name, _dot, group = word.strip().lower().partition(".")
+        # Alone, "Service" is Kubernetes' own, as for kubectl.
+        same_group = group == key.group or (not group and key.kind != "Service" and key.group != SERVING_GROUP)
+        if same_group and name in (key.kind.lower(), plural(key.kind)):
+            return True
+    return False
+
+
+def plural(kind: str) -> str:
+    """A guess, for where no API server can be asked."""
+    word = kind.lower()
+    if word.endswith("y") and word[-2:-1] not in "aeiou":
+        return word[:-1] + "ies"
+    return word + "es" if word.endswith(("s", "x", "ch", "sh")) else word + "s"

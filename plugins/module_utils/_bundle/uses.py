@@ -17,7 +17,9 @@ from .._model.objects import SERVING_GROUP, Key, Object, containers, dig, key_of
 __all__ = ["SERVING_GROUP", "Use", "references"]
 
 # The kinds that pods use, and the word of the option "include" for each.
-POD_KINDS = {kind: handler.include for (group, kind), handler in listed_kinds().items() if not group and handler.include}
+POD_KINDS = {
+    kind: handler.include for (group, kind), handler in listed_kinds().items() if not group and handler.include
+}
 
 
 def is_ours(obj: Object) -> bool:

@@ -13,7 +13,7 @@ from .._bundle.assemble import assemble
 from .._errors import KnopsError
 from .._model import images
 from .._model.bundle import Bundle
-from .._model.objects import SERVING, SERVING_GROUP, Key, Object, condition, controller, dig, generation_label, key_of
+from .._model.objects import SERVING, SERVING_GROUP, Key, Object, condition, dig, generation_label, key_of
 from .._model.traffic import resolve
 from . import further_kinds, kinds, kn, known, old_releases, replay, shapes
 from .broken import BrokenObjects, identify

@@ -8,12 +8,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from .._bundle import uses
+from .._bundle import kind_names, uses
 from .._bundle.selection import Selection
 from .._errors import KnopsError
 from .._model.bundle import Bundle, Coverage, Workload
 from .._model.objects import Key, Object, key_of
-from . import coverage, disk, files, further_kinds, shapes, tree_index
+from . import coverage, disk, files, shapes, tree_index
 from .read import read_bundle
 from .render import render
 
@@ -114,7 +114,7 @@ def _is_gone(obj: Object, bundle: Bundle, index: Object | None) -> bool:
     now, key = bundle.coverage, key_of(obj)
     if now is None or now.unread or (now.namespaces and key.namespace not in now.namespaces):
         return False
-    if further_kinds.is_among(key, now.include_kinds):
+    if kind_names.matches(now.include_kinds, key):
         return True
     return index is not None and _options(coverage.as_written(index)) == _options(now)
 

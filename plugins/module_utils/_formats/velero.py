@@ -7,8 +7,8 @@ import re
 from collections import Counter
 
 from .._bundle import uses
+from .._bundle.kind_names import plural
 from .._model.objects import Key, Object, dig
-from .further_kinds import plural
 
 _PATH = re.compile(
     r"(?:^|[/:])resources/(?P<resource>[a-z0-9.-]+)/"

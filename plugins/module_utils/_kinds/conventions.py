@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""References in an object of any kind. They are known by their fields, as in Knative and Kubernetes, not their place."""
+"""References in an object of any kind. Knative's and Kubernetes' conventions tell them by their fields."""
 
 from __future__ import annotations
 
@@ -13,7 +13,12 @@ from .renaming import Renaming
 
 # Free text, or the object of a pod or a claim that is still to be made.
 _NO_REFERENCES = ("metadata", "ceOverrides", "filter", "filters", "containers", "initContainers", "volumes")
-_BY_NAME = {"secretKeyRef": "Secret", "secretRef": "Secret", "configMapKeyRef": "ConfigMap", "configMapRef": "ConfigMap"}
+_BY_NAME = {
+    "secretKeyRef": "Secret",
+    "secretRef": "Secret",
+    "configMapKeyRef": "ConfigMap",
+    "configMapRef": "ConfigMap",
+}
 _NAMESPACE_LABEL = "kubernetes.io/metadata.name"
 _SERVICE_LABELS = (names.SERVICE, names.CONFIGURATION, names.ROUTE)
 _REVISION_LABEL = names.KNATIVE + "revision"

@@ -18,7 +18,9 @@ _NAME = "meta.helm.sh/release-name"
 _NAMESPACE = "meta.helm.sh/release-namespace"
 _RECORD_TYPE = "helm.sh/release.v1"
 _LARGEST_RECORD = 64 * 1024 * 1024
-_NAMESPACE_FIELD = re.compile(r"""((?:^|[\s{,])["']?namespace["']?:[ \t]*["']?)([a-z0-9-]+)(?=["']?[ \t]*(?:[,}#\r]|$))""", re.M)
+_NAMESPACE_FIELD = re.compile(
+    r"""((?:^|[\s{,])["']?namespace["']?:[ \t]*["']?)([a-z0-9-]+)(?=["']?[ \t]*(?:[,}#\r]|$))""", re.M
+)
 
 
 def release_of(obj: Object) -> Key | None:

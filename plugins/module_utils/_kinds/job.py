@@ -7,7 +7,9 @@ from .._model.objects import Object, dig, key_of
 from .._model.problem import Effect, Problem
 from .handler import Handler
 
-_GENERATED_LABELS = [prefix + name for prefix in ("", "batch.kubernetes.io/") for name in ("controller-uid", "job-name")]
+_GENERATED_LABELS = [
+    prefix + name for prefix in ("", "batch.kubernetes.io/") for name in ("controller-uid", "job-name")
+]
 
 
 class Job(Handler):

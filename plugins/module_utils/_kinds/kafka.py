@@ -14,7 +14,9 @@ _EXTERNAL_TOPIC = "kafka.eventing.knative.dev/external.topic"
 class KafkaSource(Eventing):
     def cautions(self, obj: Object, original: Object) -> list[Problem]:
         key, group = key_of(obj), dig(obj, "spec", "consumerGroup")
-        if not group or any(dig(obj, "spec", f) != dig(original, "spec", f) for f in ("consumerGroup", "bootstrapServers")):
+        if not group or any(
+            dig(obj, "spec", f) != dig(original, "spec", f) for f in ("consumerGroup", "bootstrapServers")
+        ):
             return []
         cause = (
             f"{key} joins the consumer group {group} of its original. On the same Kafka, the copy takes a share of "

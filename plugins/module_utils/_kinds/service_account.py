@@ -11,7 +11,11 @@ from . import pods
 from .handler import Handler
 
 # Each names an identity at a cloud, which trusts certain clusters, namespaces and names only.
-_CLOUD_IDENTITIES = ("iam.gke.io/gcp-service-account", "eks.amazonaws.com/role-arn", "azure.workload.identity/client-id")
+_CLOUD_IDENTITIES = (
+    "iam.gke.io/gcp-service-account",
+    "eks.amazonaws.com/role-arn",
+    "azure.workload.identity/client-id",
+)
 
 
 class ServiceAccount(Handler):

@@ -9,11 +9,11 @@ from .._bundle import behind, clean, kind_names, uses
 from .._cluster import kinds
 from .._cluster.kinds import Kind
 from .._kinds import handler_of, helm, include_word, listed_kinds
+from .._kinds.conventions import is_made_by_controller
 from .._kinds.route import ALWAYS
 from .._kinds.service_account import is_blank_account
 from .._model.bundle import Workload
 from .._model.objects import Key, Object, key_of
-from .._kinds.conventions import is_made_by_controller
 from .discovery import Discovery
 from .lister import Lister, Need, listed_kind
 from .options import ExportOptions
@@ -80,7 +80,9 @@ class CompanionReader:
         return result
 
     def _further(self, namespaces: list[str]) -> list[Object]:
-        found = self._lister.objects((kind, name, Need.ESSENTIAL) for kind in self._further_kinds for name in namespaces)
+        found = self._lister.objects(
+            (kind, name, Need.ESSENTIAL) for kind in self._further_kinds for name in namespaces
+        )
         return _cleaned([obj for obj in found if not is_made_by_controller(obj)])
 
     def _helm_records(self, workloads: list[Workload], namespaces: list[str]) -> list[Object]:

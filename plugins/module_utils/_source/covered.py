@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Whether a read looked for something that the target has. Only then does its absence prove that the source has none."""
+"""Whether a read looked for something that the target has. Only then is it known to be gone at the source."""
 
 from __future__ import annotations
 
@@ -102,4 +102,6 @@ class Covered:
     def _names(self, namespace: str, new: str) -> list[str]:
         entries = self.moves.names.entries
         candidates = {new, *(old.rpartition("/")[2] for old in entries)}
-        return sorted(old for old in candidates if (entries.get(f"{namespace}/{old}") or entries.get(old) or old) == new)
+        return sorted(
+            old for old in candidates if (entries.get(f"{namespace}/{old}") or entries.get(old) or old) == new
+        )

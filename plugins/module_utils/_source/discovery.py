@@ -5,14 +5,13 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from .._bundle import kind_names
 from .._cluster import kinds
 from .._cluster.errors import if_allowed
 from .._cluster.kinds import Kind
 from .._cluster.parallel import each
 from .._errors import KnopsError
 from .._kinds import EVENTING_GROUPS
-from .._model.objects import SERVING_GROUP, Key, Object
+from .._model.objects import SERVING_GROUP, Object
 from .lister import Lister, Need
 
 _SOURCE_LABEL = "duck.knative.dev/source=true"
@@ -59,7 +58,7 @@ class Discovery:
         groups = {"": ["v1"], **self._versions}
         for group in [wanted_group] if wanted_group else [group for group in groups if group != SERVING_GROUP]:
             for kind, resource in self._served(groups.get(group, [])):
-                if name.lower() == kind.plural or kind_names.matches([name], Key(group, kind.name, "", "")):
+                if name.lower() in (kind.plural, kind.name.lower()):
                     return _checked(kind, resource, word)
         raise KnopsError(
             f"include_kinds: {self._cluster.title} has no kind {word}",

@@ -59,7 +59,9 @@ def look_around(cluster: Cluster, bundle: Bundle) -> Uncopied:
     bindings = {key: obj for key, obj in left.items() if key.kind == ROLE_BINDING.name}
     return Uncopied(
         network_policies=[key for key in left if key.kind == NETWORK_POLICY.name],
-        role_bindings={key: account for key, obj in bindings.items() for account in accounts_of(obj) if account in accounts},
+        role_bindings={
+            key: account for key, obj in bindings.items() for account in accounts_of(obj) if account in accounts
+        },
         core_services={key for key in found if key.kind == kinds.CORE_SERVICE.name},
         unchecked=sorted(unchecked),
     )
