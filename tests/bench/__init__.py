@@ -1,1 +1,7 @@
-"""The benchmark behind `make bench`. docs/benchmark.md gives the method."""
+"""The benchmark. See docs/benchmark.md."""
+
+import sys
+from pathlib import Path
+
+# Where pytest finds the collection too.
+sys.path.insert(0, str(Path(__file__).parents[2] / "collections"))

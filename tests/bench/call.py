@@ -4,9 +4,7 @@ import importlib
 import json
 import sys
 import time
-from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[2] / "collections"))
 name, options = sys.argv[1], json.loads(sys.argv[2])
 
 # Loaded before the clock starts: a fixed cost would flatter the ratio of a large fleet to a small one.

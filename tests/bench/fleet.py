@@ -4,11 +4,11 @@ import json
 import time
 from dataclasses import dataclass
 
-from tests.cluster.api import path_of
+from tests.cluster.api import path_of, until
 from tests.support.knative import ready, side_by_side, template, to
 
+PREFIX = "knops-bench"
 NAMESPACES = 4
-DEPLOYS = 3
 PATIENCE = 1800
 
 
@@ -16,40 +16,59 @@ PATIENCE = 1800
 class Member:
     namespace: str
     name: str
-    has_split: bool
+    deploys: int = 1
+    # The numbers of the older Revisions that share its traffic. With none, the latest has it all.
+    routed: tuple = ()
 
     @property
     def revisions(self):
         """How many a backup holds."""
-        return DEPLOYS if self.has_split else 1
+        return len(self.routed) + 1
 
 
-def members(size, prefix):
+def members(size, prefix=PREFIX):
     """Every fourth has a split, so any first part of the fleet is like the whole."""
-    return [Member(f"{prefix}-{n // 4 % NAMESPACES}", f"svc-{n:04d}", n % 4 == 0) for n in range(size)]
+    return [
+        Member(f"{prefix}-{size}-{n // 4 % NAMESPACES}", f"svc-{n:04d}", 3, () if n % 4 else (1, 2))
+        for n in range(size)
+    ]
+
+
+def lean(size, name, rolled_back=True):
+    """A fleet in one namespace with no more deploys than it takes, since each starts a pod."""
+    namespace = f"{PREFIX}-{name}-{size}"
+    return [
+        Member(namespace, f"svc-{n:04d}", 2, (1,)) if rolled_back and n % 4 == 0 else Member(namespace, f"svc-{n:04d}")
+        for n in range(size)
+    ]
+
+
+def version(image, number):
+    return template(image, container={"env": [{"name": "VERSION", "value": str(number)}]})
 
 
 def namespaces(fleet):
     return sorted({member.namespace for member in fleet})
 
 
-def fill(source, fleet):
+def fill(source, fleet, image):
     """Deploy the fleet, unless an earlier run has left it there."""
     found = snapshots(source, fleet)
-    if all(m in found and ready(found[m].service) and len(found[m].revisions) == DEPLOYS for m in fleet):
+    if all(m in found and ready(found[m].service) and len(found[m].revisions) == m.deploys for m in fleet):
         return
     clear(source, fleet)
     for namespace in namespaces(fleet):
         source.ensure_namespace(namespace)
-    for version in range(1, DEPLOYS + 1):
+    for number in range(1, max(member.deploys for member in fleet) + 1):
 
-        def deploy(member, version=version):
-            older = [to(f"{member.name}-00001", 50), to(f"{member.name}-00002", 50)]
-            traffic = older if member.has_split and version == DEPLOYS else None
-            source.apply_template(member.namespace, member.name, template(f"dev.local/slow:{version}"), traffic)
+        def deploy(member, number=number):
+            older = [to(f"{member.name}-{each:05d}", 100 // len(member.routed)) for each in member.routed]
+            traffic = older if number == member.deploys else None
+            source.apply_template(member.namespace, member.name, version(image, number), traffic)
 
-        side_by_side(deploy, fleet)
-        wait_ready(source, "Service", fleet)
+        due = [member for member in fleet if member.deploys >= number]
+        side_by_side(deploy, due)
+        wait_ready(source, "Service", due)
 
 
 def snapshots(cluster, fleet):
@@ -78,14 +97,19 @@ def wait_ready(cluster, kind, fleet):
 
 
 def clear(cluster, fleet):
+    def gone(namespace):
+        # Left to itself, each pod would take half a minute to drain.
+        cluster.send("DELETE", f"{path_of('Pod', namespace)}?gracePeriodSeconds=0")
+        return not cluster.get("Namespace", None, namespace)
+
     for namespace in namespaces(fleet):
         cluster.delete("Namespace", None, namespace)
     for namespace in namespaces(fleet):
-        cluster.wait_gone("Namespace", None, namespace, PATIENCE)
+        until(lambda namespace=namespace: gone(namespace), f"the end of {namespace}", PATIENCE)
 
 
-def drain(cluster, namespace):
+def drain(cluster, namespace, image):
     """Wait until Knative has worked off its queue, so that one method does not pay for the last."""
     cluster.ensure_namespace(namespace)
-    cluster.apply_template(namespace, "probe", template(f"dev.local/probe:{time.time_ns()}"))
+    cluster.apply_template(namespace, "probe", version(image, time.time_ns()))
     cluster.wait("Service", namespace, "probe", ready, PATIENCE)

@@ -27,12 +27,12 @@ def frozen_cluster(folder):
 
 def plant(cluster, fleet, originals):
     """Give each member a copy of the objects of an original, {member: Snapshot}, with or without a split like it."""
-    models = {member.has_split: (member, snapshot) for member, snapshot in originals.items()}
+    models = {member.routed: (member, snapshot) for member, snapshot in originals.items()}
     for namespace in {member.namespace for member in fleet}:
         cluster.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}})
 
     def copy(member):
-        model, parts = models[member.has_split]
+        model, parts = models[member.routed]
         changes = {model.namespace: member.namespace, model.name: member.name}
         for original in (parts.service, parts.configuration, parts.route, *parts.revisions.values()):
             text = json.dumps(original)

@@ -29,6 +29,8 @@ class Run:
     megabytes: float | None = None
     ready: int | None = None
     right: int | None = None
+    pods: int | None = None
+    failed: bool = False
     output: str = ""
 
 
@@ -39,13 +41,13 @@ class Meter(ExitStack):
         super().__init__()
         self.run = Run(services)
         self.source, self.target = (
-            self.enter_context(Proxy(cluster.kubeconfig, bench.folder, latency=bench.latency))
+            self.enter_context(Proxy(cluster.kubeconfig, bench.folder, latency=bench.options.latency / 1000))
             for cluster in (bench.source, bench.target)
         )
         self.began = time.monotonic()
         self.callback(self._finish)
 
-    def execute(self, argv, **env):
+    def execute(self, argv, may_fail=False, **env):
         done = subprocess.run(
             [sys.executable, "-S", "-c", LAUNCHER, *map(str, argv)],
             cwd=playbook.ROOT,
@@ -54,7 +56,8 @@ class Meter(ExitStack):
             capture_output=True,
             text=True,
         )
-        if done.returncode:
+        self.run.failed = done.returncode != 0
+        if self.run.failed and not may_fail:
             raise RuntimeError(f"{argv[0]} failed:\n{done.stdout[-4000:]}{done.stderr}")
         self.run.megabytes = max(self.run.megabytes or 0, int(done.stderr) / 1024)
         self.run.output = done.stdout

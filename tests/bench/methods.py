@@ -2,33 +2,40 @@
 
 import json
 import sys
+import time
 
-from tests.bench.fleet import Member, namespaces, wait_ready
+from tests.bench.fleet import Member, namespaces, version, wait_ready
 from tests.support import playbook
-from tests.support.knative import Cluster, manifest, side_by_side, template
+from tests.support.knative import Cluster, manifest, side_by_side
 
 
-def migrate(meter, bench, fleet):
-    meter.execute(
-        playbook.command(
-            "migrate.yml",
-            migrate_source_kubeconfig=meter.source.kubeconfig,
-            migrate_target_kubeconfig=meter.target.kubeconfig,
-            migrate_namespaces=namespaces(fleet),
-            migrate_names=[] if fleet == bench.fleet else [member.name for member in fleet],
-        )
+def _play(meter, name, fleet, may_fail=False, **variables):
+    command = playbook.command(
+        name, migrate_source_kubeconfig=meter.source.kubeconfig, migrate_namespaces=namespaces(fleet), **variables
     )
+    meter.execute(command, may_fail)
+
+
+def migrate(meter, bench, fleet, **more):
+    # Only a part of a fleet has to be chosen by name.
+    names = [] if fleet in bench.deployed else [member.name for member in fleet]
+    _play(meter, "migrate.yml", fleet, migrate_target_kubeconfig=meter.target.kubeconfig, migrate_names=names, **more)
 
 
 def backup(meter, bench, fleet):
-    meter.execute(
-        playbook.command(
-            "backup.yml",
-            migrate_source_kubeconfig=meter.source.kubeconfig,
-            migrate_namespaces=namespaces(fleet),
-            migrate_file=bench.folder / "by-playbook.yaml",
-        )
-    )
+    _play(meter, "backup.yml", fleet, migrate_file=bench.folder / f"by-playbook-{time.time_ns()}.yaml")
+
+
+def verify(meter, bench, fleet):
+    _play(meter, "verify.yml", fleet, migrate_target_kubeconfig=meter.target.kubeconfig)
+
+
+def ping(meter, bench, fleet):
+    """The least that a playbook with a module can cost, under the settings of ours."""
+    settings = {"ansible_python_interpreter": "{{ ansible_playbook_python }}", "ansible_pipelining": True}
+    play = {"hosts": "localhost", "connection": "local", "gather_facts": False, "vars": settings}
+    (bench.folder / "ping.yml").write_text(json.dumps([play | {"tasks": [{"ansible.builtin.ping": {}}]}]))
+    meter.execute(playbook.command(bench.folder / "ping.yml"))
 
 
 def export(meter, bench, fleet):
@@ -44,14 +51,19 @@ def call(meter, module, **options):
 
 def floor(meter, bench, fleet):
     """A plain Service for each Route, and a plain Configuration for each further Revision, all at once."""
-    target = Cluster(meter.target.kubeconfig)
-    further = [Member(m.namespace, f"{m.name}-more-{n}", False) for m in fleet for n in range(1, m.revisions)]
+    further = [Member(m.namespace, f"{m.name}-more-{n}") for m in fleet for n in range(1, m.revisions)]
+    plain(meter, bench, fleet, further)
+
+
+def plain(meter, bench, fleet, further=()):
+    """A plain Service for each member, all at once."""
+    target, spec = Cluster(meter.target.kubeconfig), {"template": version(bench.options.image, 1)}
     for namespace in namespaces(fleet):
         target.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}})
 
     def create(job):
         kind, member = job
-        target.create(manifest(kind, member.name, {"template": template("dev.local/slow:1")}), member.namespace)
+        target.create(manifest(kind, member.name, spec), member.namespace)
 
     side_by_side(create, [("Service", m) for m in fleet] + [("Configuration", m) for m in further], workers=32)
     wait_ready(target, "Service", fleet)

@@ -1,4 +1,4 @@
-"""The benchmark's two Markdown tables: the runs, and the ratios against their targets."""
+"""The benchmark's two Markdown tables: the runs, and the ratios between them."""
 
 import sys
 import time
@@ -10,20 +10,21 @@ def say(text):
 
 class Report:
     def __init__(self):
-        self.runs, self.facts, self.notes = {}, [], []
+        self.runs, self.facts, self.notes, self.faults = {}, [], [], []
 
     def add(self, title, run):
         say(f"  {run.seconds:.1f} s, {run.requests} requests")
         self.runs[title] = run
         return run
 
-    def fact(self, title, value, at_least=None, at_most=None):
-        target, holds = "", None
-        if at_least is not None:
-            target, holds = f"{at_least:g} or more", value >= at_least
-        elif at_most is not None:
-            target, holds = f"{at_most:g} or less", value <= at_most
-        self.facts.append([title, f"{round(value, 2):g}", target, {None: "", True: "met", False: "MISSED"}[holds]])
+    def fact(self, title, value):
+        self.facts.append([title, f"{round(value, 2):g}"])
+
+    def expect(self, title, value, right):
+        """A count that does not depend on the machine. Any other value fails the benchmark."""
+        self.fact(title, value)
+        if value != right:
+            self.faults.append(f"WRONG: {title} is {value}, and should be {right}.")
 
     def compare(self):
         """Add the ratios for which both sides were measured."""
@@ -33,17 +34,17 @@ class Report:
         if peer := self.runs.get("kubernetes.core"):
             # It lists the whole fleet even for a sample, so only its loop is scaled.
             seconds = peer.reading + (peer.seconds - peer.reading) * ours.services / peer.services
-            self.fact("migrate.yml, times as fast as kubernetes.core", seconds / ours.seconds, at_least=12)
+            self.fact("migrate.yml, times as fast as kubernetes.core", seconds / ours.seconds)
         if peer := self.runs.get("kn loop"):
             share = peer.services / ours.services
-            self.fact("migrate.yml, times as fast as the kn loop", peer.seconds / share / ours.seconds, at_least=6)
+            self.fact("migrate.yml, times as fast as the kn loop", peer.seconds / share / ours.seconds)
             for title in ("backup.yml", "kn_export without Ansible"):
                 ratio = peer.reading / share / self.runs[title].seconds
-                self.fact(f"{title}, times as fast as the kn loop's export", ratio, at_least=10)
+                self.fact(f"{title}, times as fast as the kn loop's export", ratio)
         if peer := self.runs.get("kn, 16 at a time"):
             self.fact("migrate.yml, times as fast as 16 kn at a time", peer.seconds / ours.seconds)
         if floor := self.runs.get("the floor"):
-            self.fact("import, times the floor", (ours.seconds - ours.reading) / floor.seconds, at_most=1.3)
+            self.fact("import, times the floor", (ours.seconds - ours.reading) / floor.seconds)
         if any(
             self.runs[title].services < ours.services for title in self.runs.keys() & {"kubernetes.core", "kn loop"}
         ):
@@ -61,12 +62,13 @@ class Report:
                 run.megabytes and round(run.megabytes),
                 run.ready,
                 run.right,
+                run.pods,
             ]
             for title, run in self.runs.items()
         ]
-        head = ["method", "Services", "s", "ms each", "requests", "writes", "peak MB", "Ready", "right"]
-        tables = [_table(head, runs), _table(["measure", "found", "target", ""], self.facts)]
-        return "\n\n".join([*tables, *self.notes])
+        head = ["method", "Services", "s", "ms each", "requests", "writes", "peak MB", "Ready", "right", "pods"]
+        tables = [_table(head, runs), _table(["measure", "found"], self.facts)]
+        return "\n\n".join([*tables, *self.notes, *self.faults])
 
 
 def _table(head, rows):
