@@ -18,3 +18,5 @@
       ansible.builtin.import_role:
         name: knops.knative.migrate
         tasks_from: main
+        # The modules check every value themselves, so this would only cost a task.
+        rolespec_validate: false

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import textwrap
 import threading
@@ -22,6 +23,9 @@ class ClusterAction(NormalAction):  # type: ignore[misc]
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         task, stopped = self._task, threading.Event()
         with ExitStack() as stack:
+            # Ansible parses every file that the module imports. The collector would add half again to that time.
+            gc.disable()
+            stack.callback(gc.enable)
             # Otherwise the module shares neither our files nor our signals.
             if self._connection.transport == "local" and not self._connection.become and not task.async_val:
                 _anchor_kubeconfigs()

@@ -13,6 +13,8 @@
     all_namespaces: "{{ migrate_all_namespaces | knops.knative.option(omit) }}"
     revisions: "{{ migrate_revisions | knops.knative.option(omit) }}"
     include: "{{ migrate_include | knops.knative.option(omit, 'list') }}"
+    include_kinds: "{{ migrate_include_kinds | knops.knative.option(omit, 'list') }}"
+    with_dependencies: "{{ migrate_with_dependencies | knops.knative.option(omit) }}"
     recipients: "{{ migrate_recipients | knops.knative.option(omit, 'list') }}"
     plaintext_secrets: "{{ migrate_plaintext_secrets | knops.knative.option(omit) }}"
     report: "{{ _migrate_prepared.report or omit }}"
