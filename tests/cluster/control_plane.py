@@ -12,8 +12,8 @@ from tests.cluster import crds
 from tests.cluster.api import ADMISSION, SERVING, Api, ApiError
 from tests.cluster.processes import free_ports
 from tests.cluster.programs import program
+from tests.cluster.settings import STAND_IN, SYSTEM
 
-SYSTEM = "knative-serving"
 CONTROLLER = f"system:serviceaccount:{SYSTEM}:controller"
 
 
@@ -88,7 +88,7 @@ def start_knative(processes, api, settings):
     home = processes.folder
     crds.install(api, crds.SERVING_KINDS + crds.EVENTING_KINDS)
     api.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": SYSTEM}})
-    for name, data in settings.items():
+    for name, data in (settings | {STAND_IN: {}}).items():
         api.create({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": data}, SYSTEM)
     [port] = free_ports(1)
     processes.start("stand-in", sys.executable, "-m", "tests.cluster.standin", home, port)

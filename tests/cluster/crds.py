@@ -3,7 +3,16 @@
 from tests.cluster.api import VERSIONS, plural
 
 SERVING_KINDS = ["Service", "Configuration", "Revision", "Route", "DomainMapping", "ClusterDomainClaim"]
-EVENTING_KINDS = ["Broker", "Trigger", "InMemoryChannel", "Subscription", "SinkBinding", "PingSource"]
+EVENTING_KINDS = [
+    "Broker",
+    "Trigger",
+    "InMemoryChannel",
+    "Subscription",
+    "SinkBinding",
+    "PingSource",
+    "Sequence",
+    "EventPolicy",
+]
 
 SHORT_NAMES = {"Service": ["ksvc"], "Configuration": ["cfg"], "Revision": ["rev"], "Route": ["rt"]}
 DUCK_TYPES = {

@@ -6,7 +6,7 @@ import logging
 import sys
 from pathlib import Path
 
-from tests.cluster.standin import webhook
+from tests.cluster.standin import eventing, webhook
 from tests.cluster.standin.cache import Cache
 from tests.cluster.standin.configuration import ConfigurationController
 from tests.cluster.standin.labeler import Labeler
@@ -18,6 +18,8 @@ from tests.cluster.standin.service import ServiceController
 async def main(home, port):
     async with Cache(home) as cache:
         for controller in (ServiceController, ConfigurationController, RevisionController, RouteController, Labeler):
+            controller(cache)
+        for controller in eventing.CONTROLLERS:
             controller(cache)
         watches = await cache.start()
         await webhook.serve(cache, home, port)

@@ -9,6 +9,8 @@ from collections import defaultdict
 import aiohttp
 import yaml
 
+from tests.cluster.api import VERSIONS, plural
+from tests.cluster.crds import EVENTING_KINDS
 from tests.cluster.standin.objects import REVISION_UID, ROUTE, SERVING, key_of
 
 # Each kind's API, resource and label selector.
@@ -20,6 +22,10 @@ KINDS = {
     "CoreService": ("/api/v1", "services", ROUTE),
     "Pod": ("/api/v1", "pods", REVISION_UID),
     "ConfigMap": ("/api/v1/namespaces/knative-serving", "configmaps", ""),
+    **{
+        kind: (f"/apis/{VERSIONS[kind]}", plural(kind), "")
+        for kind in (*EVENTING_KINDS, "DomainMapping", "ClusterDomainClaim")
+    },
 }
 
 
@@ -56,8 +62,10 @@ class Cache:
     def list(self, kind, namespace):
         return list(self.objects[kind][namespace].values())
 
-    def settings(self, name):
-        return (self.get("ConfigMap", "knative-serving", name) or {}).get("data", {})
+    def settings(self, name, namespace=None):
+        """Unlike Knative, the stand-in lets a ConfigMap NAME.NAMESPACE add entries for one test's namespace."""
+        found = (self.get("ConfigMap", "knative-serving", each) or {} for each in (name, f"{name}.{namespace}"))
+        return {key: value for config_map in found for key, value in config_map.get("data", {}).items()}
 
     async def create(self, kind, obj, **query):
         return await self._write("POST", kind, obj["metadata"]["namespace"], "", obj, query=query)

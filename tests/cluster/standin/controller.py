@@ -42,8 +42,8 @@ class Controller:
         """Act on a private copy of the object, and edit its status."""
         raise NotImplementedError
 
-    def track(self, obj, kind, name):
-        namespace = obj["metadata"]["namespace"]
+    def track(self, obj, kind, name, namespace=None):
+        namespace = obj["metadata"]["namespace"] if namespace is None else namespace
         self._interested[kind, namespace, name].add(key_of(obj))
         return self.cache.get(kind, namespace, name)
 

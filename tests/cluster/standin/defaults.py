@@ -10,13 +10,14 @@ BINARY = {"Ti": 2**40, "Gi": 2**30, "Mi": 2**20, "Ki": 2**10}
 DECIMAL = {"T": 10**12, "G": 10**9, "M": 10**6, "k": 10**3, "": 1, "m": Decimal("0.001")}
 
 
-def apply(obj, old, user):
-    """Default the object in place. `old` is None on creation."""
+def apply(obj, old, user, settings):
+    """Default the object in place. `old` is None on creation, and `settings` is the data of config-defaults."""
     kind, spec = obj["kind"], obj.setdefault("spec", {})
     if kind == "Revision":
         _respell(spec)
         if not old:
             _pod(spec, creating=True)
+            fill_resources(spec, settings)
         return
     if kind != "Route":
         template = spec.setdefault("template", {})
@@ -24,6 +25,7 @@ def apply(obj, old, user):
         _respell(template.setdefault("spec", {}))
         if not (old and template_name(obj) and template_name(obj) == template_name(old)):
             _pod(template["spec"], creating=not old)
+            fill_resources(template["spec"], settings)
     if kind == "Service" and not spec.get("traffic"):
         spec["traffic"] = [{"percent": 100}]
     for target in spec.get("traffic") or []:
@@ -35,6 +37,14 @@ def apply(obj, old, user):
             obj["metadata"]["annotations"] = annotations(obj) | {CREATOR: user, LAST_MODIFIER: user}
         elif old["spec"] != spec:
             obj["metadata"]["annotations"] = annotations(obj) | {LAST_MODIFIER: user}
+
+
+def fill_resources(pod, settings):
+    for container in pod.get("containers") or []:
+        for resource in ("cpu", "memory"):
+            for side in ("request", "limit"):
+                if amount := settings.get(f"revision-{resource}-{side}"):
+                    container["resources"].setdefault(side + "s", {}).setdefault(resource, _quantity(amount))
 
 
 def _drop_empty(mapping, *keys):

@@ -36,7 +36,7 @@ def name_of(obj):
 
 
 def key_of(obj):
-    return obj["metadata"]["namespace"], name_of(obj)
+    return obj["metadata"].get("namespace", ""), name_of(obj)
 
 
 def labels(obj):

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+import yaml
+
 from tests.cluster.standin import rollout, traffic
 from tests.cluster.standin.cache import Refused
 from tests.cluster.standin.controller import Controller, Retry
@@ -30,6 +32,11 @@ class RouteController(Controller):
         super().__init__(cache)
         self._rollouts = defaultdict(rollout.Rollout)
         self._ingresses = {}
+        cache.listeners["ConfigMap"].append(self._wake_namespace)
+
+    def _wake_namespace(self, config_map):
+        for route in self.cache.list("Route", name_of(config_map).removeprefix("config-domain.")):
+            self.wake(key_of(route))
 
     async def reconcile(self, route, conditions):
         status, uid = route["status"], route["metadata"]["uid"]
@@ -75,7 +82,7 @@ class RouteController(Controller):
         private = labels(route).get(VISIBILITY) == "cluster-local" or (
             labels(core).get(ROUTE) == name_of(route) and labels(core).get(VISIBILITY)
         )
-        domain = LOCAL if private else next(iter(self.cache.settings("config-domain")), LOCAL)
+        domain = LOCAL if private else _domain(self.cache.settings("config-domain", namespace), labels(route))
         return f"http://{host}.{namespace}.{domain}"
 
     async def _keep_core_services(self, route, hosts, conditions):
@@ -105,6 +112,15 @@ class RouteController(Controller):
             if error.status != 409:
                 raise
             return None
+
+
+def _domain(domains, route_labels):
+    """That of the longest selector that matches."""
+    selectors = {
+        name: (yaml.safe_load(text) or {}).get("selector", {}) if text else {} for name, text in domains.items()
+    }
+    matching = [name for name in sorted(selectors) if selectors[name].items() <= route_labels.items()]
+    return max(matching, key=lambda name: len(selectors[name]), default=LOCAL)
 
 
 def _host(route, tag):

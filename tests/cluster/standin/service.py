@@ -1,5 +1,6 @@
 """A Service keeps a Configuration and a Route of its own name, if they are its own."""
 
+from tests.cluster.standin import defaults
 from tests.cluster.standin.conditions import observed
 from tests.cluster.standin.configuration import name_is_taken
 from tests.cluster.standin.controller import Controller, Retry
@@ -12,6 +13,7 @@ from tests.cluster.standin.objects import (
     SERVING,
     annotations,
     child_metadata,
+    clone,
     controls,
     key_of,
     labels,
@@ -60,7 +62,12 @@ class ServiceController(Controller):
         if not controls(service, found):
             conditions.mark(PART_OF[kind], "False", "NotOwned", f"{kind} {name_of(found)} is not this Service's.")
             raise Retry(f"the {kind} is not its own")
-        if (found["spec"], labels(found), annotations(found)) == (wanted["spec"], labels(wanted), annotations(wanted)):
+        spec = clone(found["spec"])
+        if kind == "Configuration" and spec != wanted["spec"]:
+            # Knative compares after filling in today's defaults, so a new default alone makes no Revision.
+            settings = self.cache.settings("config-defaults", service["metadata"]["namespace"])
+            defaults.fill_resources(spec["template"]["spec"], settings)
+        if (spec, labels(found), annotations(found)) == (wanted["spec"], labels(wanted), annotations(wanted)):
             return found
         # Whatever others have put in these is lost.
         metadata = found["metadata"] | {"labels": labels(wanted), "annotations": annotations(wanted)}

@@ -6,7 +6,7 @@ import ssl
 
 from aiohttp import web
 
-from tests.cluster.standin import defaults, rules
+from tests.cluster.standin import defaults, eventing, rules
 from tests.cluster.standin.cache import Refused
 from tests.cluster.standin.objects import SERVICE, annotations, labels
 
@@ -40,9 +40,12 @@ def _refusal(message):
     return {"allowed": False, "status": {"code": 400, "reason": "BadRequest", "message": message}}
 
 
-async def _default(_, request):
+async def _default(cache, request):
     obj = request["object"]
-    defaults.apply(obj, request["oldObject"], request["userInfo"]["username"])
+    settings = cache.settings("config-defaults", request["namespace"])
+    defaults.apply(obj, request["oldObject"], request["userInfo"]["username"], settings)
+    if obj["kind"] == "Service":
+        eventing.inject(cache, obj, request["namespace"])
     patch = [{"op": "add", "path": "/spec", "value": obj["spec"]}]
     if annotations(obj):
         patch.append({"op": "add", "path": "/metadata/annotations", "value": annotations(obj)})
