@@ -198,3 +198,30 @@ def test_the_backup_of_the_first_release_restores(target, namespace, recorder, d
 
     assert not restore(target, src, namespace, **options)["changed"]
     assert judge.deploy_fault(target, namespace, "cart", 1) is None
+
+
+def test_a_file_whose_last_deploy_failed_leaves_the_traffic_with_the_revision_that_served(target, namespace, tmp_path):
+    failed = {
+        "apiVersion": "serving.knative.dev/v1",
+        "kind": "Service",
+        "metadata": {"name": "quote", "namespace": namespace, "generation": 2},
+        "spec": {"template": {"spec": {"containers": [{"image": "dev.local/app:2"}]}}},
+        "status": {
+            "observedGeneration": 2,
+            "latestCreatedRevisionName": "quote-new",
+            "latestReadyRevisionName": "quote-old",
+            "conditions": [{"type": "Ready", "status": "False"}],
+        },
+    }
+    (tmp_path / "quote.json").write_text(json.dumps(failed))
+    options = {"kubeconfig": target.kubeconfig, "src": tmp_path / "quote.json"}
+
+    refused = modules.fail("kn_import", **options)
+    assert "quote-old" in refused["msg"] and "failed at the source" in json.dumps(refused)
+    assert target.get("Service", namespace, "quote") is None
+
+    target.ensure_namespace(namespace)
+    target.deploy(namespace, "quote", "dev.local/app:1", "quote-old")
+    modules.succeed("kn_import", **options)
+    served = target.get("Route", namespace, "quote")["status"]["traffic"]
+    assert [(entry["revisionName"], entry["percent"]) for entry in served] == [("quote-old", 100)]

@@ -113,7 +113,7 @@ class _Wanted:
 
     def _selects(self, broken: Broken) -> bool:
         key = broken.key
-        if broken.content is not None and identify(broken.content) == key:
+        if broken.content is not None and "spec" in broken.content and identify(broken.content) == key:
             try:
                 shapes.check(broken.content["metadata"], {"labels": {"*": str}}, "")
                 return self._selection.covers_object(broken.content)

@@ -31,5 +31,7 @@ class Format:
     claims: Callable[[Object], bool] = lambda _document: False
     # (claimed document, place, warnings) -> the Kubernetes objects in it
     unpack: Callable[[Object, str, list[str]], list[Found]] | None = None
+    # The object that a claimed document is about, of any shape. If it is not selected, the document may be broken.
+    subject: Callable[[Object], Object | None] = lambda _document: None
     # (all objects that were read, warnings): changes in place those that a cluster could not take as they are.
     fit: Callable[[list[Object], list[str]], None] | None = None

@@ -26,6 +26,14 @@ def claims(document: Object) -> bool:
     return document.get("kind") == KIND and str(document.get("apiVersion")).startswith("client.knative.dev/")
 
 
+def subject(export: Object) -> Object | None:
+    meta = dig(export, "spec", "service", "metadata")
+    if not isinstance(meta, dict):
+        return None
+    namespace = meta.get("namespace") or dig(export, "metadata", "namespace")
+    return {"apiVersion": SERVING, "kind": "Service", "metadata": {**meta, "namespace": namespace}}
+
+
 def read(export: Object, place: str, warnings: list[str]) -> list[Found]:
     shapes.check(export, _EXPORT, place)
     service, revisions = export["spec"]["service"], export["spec"].get("revisions", [])
@@ -107,4 +115,4 @@ def _revision(revision: Revision, workload: Workload) -> Object:
     return obj
 
 
-FORMAT = Format("kn", Writer(KIND, write, lambda _document: ADVICE), claims, unpack=read)
+FORMAT = Format("kn", Writer(KIND, write, lambda _document: ADVICE), claims, unpack=read, subject=subject)

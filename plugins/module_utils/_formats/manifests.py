@@ -62,9 +62,11 @@ class Collector:
         kind = document["kind"]
         for format in known.FORMATS:
             if format.unpack and format.claims(document):
-                if has_sops(document):
-                    raise encrypted(place)
-                found = format.unpack(document, place, self._warnings)
+                found = []
+                with self._broken.holding(format.subject(document)):
+                    if has_sops(document):
+                        raise encrypted(place)
+                    found = format.unpack(document, place, self._warnings)
                 for item in found:
                     old_releases.translate(item.obj, self._warnings)
                 return found

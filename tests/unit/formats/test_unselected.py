@@ -27,6 +27,7 @@ from tests.fixtures.objects import (
 )
 from tests.support.modules import fail, succeed
 from tests.unit.formats.test_coverage import exported, write
+from tests.unit.formats.test_readers import export
 
 SOPS = {"sops": {"mac": "ENC[AES256_GCM,data:x]"}}
 FORMS = {
@@ -52,6 +53,7 @@ def faults(name, settings, login):
         "group": [service(name) | {"apiVersion": "v1"}],
         "version": [service(name) | {"apiVersion": "serving.knative.dev/v2"}],
         "twice": [service(name, spec=pod(8)), service(name, spec=pod(9))],
+        "kn": [export(service(name), revision("v7", name, spec={"containers": []}))],
         "Revision": [revision("v7", name, spec={"containers": []})],
         "ConfigMap": [config_map(settings, port=80)],
         "SOPS": [secret(login, password="ENC[x]") | SOPS],
