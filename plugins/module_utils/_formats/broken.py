@@ -15,7 +15,7 @@ from .._bundle.selection import Selection
 from .._errors import KnopsError
 from .._model.bundle import Bundle, Workload
 from .._model.objects import SERVING_GROUP, Key, Object, dig
-from . import further_kinds, shapes
+from . import shapes
 
 _SHOWN = 3
 
@@ -78,9 +78,10 @@ class _Wanted:
     """What a task would take from a file. In doubt, it would."""
 
     def __init__(self, bundle: Bundle, params: Object) -> None:
-        self._params = params
-        # Which Services are called cannot be told while some are broken.
-        self._selection = Selection() if params.get("with_dependencies") else Selection.from_params(params)
+        self._selection = Selection.from_params(params)
+        if self._selection.with_dependencies:
+            # Which Services are called cannot be told while some are broken.
+            self._selection = replace(self._selection, namespaces=[], names=[], labels=[], query=None)
         routed = {dig(obj, "metadata", "namespace") for obj in bundle.objects if obj["kind"] == "Route"}
         self._workloads = [
             workload
@@ -95,7 +96,7 @@ class _Wanted:
         if (key.group, key.kind) == ("", "Namespace"):
             return not key.name or key.name in self._namespaces
         in_scope = not self._selection.namespaces or key.namespace in self._selection.namespaces
-        if in_scope and (not key.name or further_kinds.asked_for(key, self._params)):
+        if in_scope and (not key.name or self._stands_alone(broken)):
             return True
         if key.group == SERVING_GROUP and key.kind in ("Service", "Configuration", "Route") and self._selects(broken):
             return True
@@ -111,6 +112,14 @@ class _Wanted:
         words = set(re.findall(r"[a-z0-9-]+", json.dumps(broken.content)))
         return any(_may_belong(key, words, workload) for workload in self._workloads)
 
+    def _stands_alone(self, broken: Broken) -> bool:
+        """It needs no Service to be taken. Unless told otherwise, a backup gives the further kinds that it holds."""
+        if self._selection.names_kind(broken.key):
+            return True
+        takes_all = self._selection.include is None and not self._selection.include_kinds
+        content = broken.content
+        return takes_all and content is not None and identify(content) == broken.key and not uses.is_ours(content)
+
     def _selects(self, broken: Broken) -> bool:
         key = broken.key
         if broken.content is not None and "spec" in broken.content and identify(broken.content) == key:
@@ -123,8 +132,8 @@ class _Wanted:
         return replace(self._selection, labels=[], query=None).covers_object(stub)
 
     def _is_included(self, key: Key) -> bool:
-        include = self._params.get("include")
-        if include is None or "all" in include or key.kind in ("Service", "Configuration", "Revision", "Route"):
+        include = self._selection.include
+        if include is None or key.kind in ("Service", "Configuration", "Revision", "Route"):
             return True
         return (key.group == "" and key.kind not in uses.POD_KINDS) or uses.category(key) in include
 

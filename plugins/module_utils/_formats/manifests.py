@@ -8,14 +8,14 @@ import unicodedata
 from collections import Counter
 from typing import Any
 
-from .._bundle import clean, uses
+from .._bundle import clean, kind_names, uses
 from .._bundle.assemble import assemble
 from .._errors import KnopsError
 from .._model import images
 from .._model.bundle import Bundle
 from .._model.objects import SERVING, SERVING_GROUP, Key, Object, condition, dig, generation_label, key_of
 from .._model.traffic import resolve
-from . import further_kinds, kinds, kn, known, old_releases, replay, shapes
+from . import kinds, kn, known, old_releases, replay, shapes
 from .broken import BrokenObjects, identify
 from .found import Found
 from .merge import twice
@@ -35,11 +35,11 @@ def encrypted(place: str) -> KnopsError:
 
 
 class Collector:
-    def __init__(self, broken: BrokenObjects, params: Object | None) -> None:
+    def __init__(self, broken: BrokenObjects, include_kinds: list[str]) -> None:
         self.skipped: Counter[str] = Counter()
         self.found: dict[Key, Found] = {}
         self._broken = broken
-        self._params = params
+        self._include_kinds = include_kinds
         self._warnings: list[str] = []
 
     def add(self, documents: list[tuple[Any, str]]) -> None:
@@ -102,7 +102,7 @@ class Collector:
 
     def _is_further(self, obj: Object) -> bool:
         key = identify(obj)
-        return bool(key and key.namespace and further_kinds.asked_for(key, self._params))
+        return bool(key and key.namespace and kind_names.matches(self._include_kinds, key))
 
     def _skip(self, obj: Object, place: str) -> None:
         kind = obj["kind"] if obj["kind"].isalnum() else repr(obj["kind"])

@@ -18,12 +18,12 @@ def read_bundle(src: str, params: Object | None = None) -> Bundle:
     """With a task's params, what they do not select cannot refuse the file, and their include_kinds are read too."""
     files.check_path(src)
     broken = BrokenObjects(params)
-    collector = manifests.Collector(broken, params)
+    include_kinds = (params or {}).get("include_kinds") or []
+    collector = manifests.Collector(broken, include_kinds)
     merger = Merger(broken)
     bundle = merger.bundle
     index = tree_index.read(src, bundle.warnings)
     coverages: list[Coverage | None] = []
-    include_kinds = (params or {}).get("include_kinds") or []
     for file in files.below(src, lambda: velero.Chooser(collector.skipped, include_kinds)):
         try:
             documents = _documents(file)

@@ -154,3 +154,10 @@ def test_include_kinds_are_read_unless_a_controller_owns_them(save, pack):
     ]
     bundle = read_bundle(save(pack([*cart(), *others])), {"include_kinds": ["Deployment"]})
     assert bundle.objects == [thing("apps/v1", "Deployment", "db", spec={"replicas": 1})]
+
+
+def test_a_broken_object_of_a_further_kind_counts_where_the_backup_would_give_it():
+    document = native.to_document(exported(further=[thing("apps/v1", "Deployment", "db", spec=[])]))
+    with pytest.raises(KnopsError, match="Deployment db: spec must be a map"):
+        native.from_document(document, "bundle", {})
+    assert "not selected" in native.from_document(document, "bundle", {"include": ["configmaps"]}).warnings[-1]
