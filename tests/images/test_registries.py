@@ -14,6 +14,7 @@ from ansible_collections.knops.knative.plugins.module_utils._images.logins impor
 from ansible_collections.knops.knative.plugins.module_utils._images.skopeo import Skopeo
 from ansible_collections.knops.knative.plugins.module_utils._images.survey import survey
 from ansible_collections.knops.knative.plugins.module_utils._images.transfer import transfer
+from ansible_collections.knops.knative.plugins.module_utils._model.problem import Effect
 from ansible_collections.knops.knative.plugins.module_utils._progress import Progress
 from ansible_collections.knops.knative.plugins.module_utils._transform.apply import transform
 
@@ -46,10 +47,14 @@ def run(old, new, tmp_path):
         if meanwhile:
             meanwhile()
         with Progress(str(tmp_path / "progress")) as progress:
-            made, findings = transfer(planned.copies, skopeo, progress)
-        findings.add(planned.findings)
-        problems = {key.name: str(error) for key, error in findings.problems}
-        return Told([each.target for each in made], problems, findings.warnings, findings.unchecked)
+            made, failures = transfer(planned.copies, skopeo, progress)
+        found = {effect: [p for p in (*planned.problems, *failures) if p.effect is effect] for effect in Effect}
+        return Told(
+            [each.target for each in made],
+            {problem.key.name: str(problem) for problem in found[Effect.FAILS]},
+            [str(problem) for problem in found[Effect.WARNS]],
+            [problem.cause for problem in found[Effect.UNCHECKED]],
+        )
 
     return run
 
@@ -137,7 +142,7 @@ def test_two_images_may_not_become_one_tag(run, old, new, app):
     told = run(*services, image_map={f"{old.address}/{app}-{name}": f"{new.address}/{app}" for name in ("a", "b")})
 
     assert told.copied == []
-    assert "map them apart" in told.problems["a"] and told.problems["a"] == told.problems["b"]
+    assert ["map them apart" in told.problems[name] for name in ("a", "b")] == [True, True]
 
 
 @pytest.mark.parametrize("copy", [False, True])
@@ -172,7 +177,7 @@ def test_a_source_that_is_gone_does_not_matter_once_the_target_has_the_image(run
     told = run(here, lost, image_map={gone: new.address}, insecure=[gone, new.address])
 
     assert (list(told.problems), told.warnings) == (["lost"], [])
-    assert told.problems["lost"].startswith(f"Cannot reach {gone} (")
+    assert told.problems["lost"].startswith(f"shop/lost: Cannot reach {gone} (")
 
 
 def test_pull_secrets_are_used_and_reach_no_command_line(run, old, new, app, log_in, tmp_path, monkeypatch):

@@ -6,8 +6,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from .._kinds import pods
 from .._model import images
 from .._model.bundle import Bundle, Workload
 from .._model.objects import Key, Object, key_of
@@ -75,20 +76,11 @@ def inventory(before: Bundle, after: Bundle, image_map: Object | None, pin_diges
     return sorted(found, key=lambda image: (image.target, image.digest or "", image.source or ""))
 
 
-def pod_specs(bundle: Bundle) -> Iterator[tuple[Key, Object]]:
-    """Every pod spec of a bundle, with the object that it is in."""
-    for workload in bundle.workloads:
-        yield workload.key, workload.template["spec"]
-        yield from ((workload.key, revision.spec) for revision in workload.revisions)
-    for obj in bundle.objects:
-        yield from ((key_of(obj), pod) for pod in _pods_in(obj.get("spec")))
-
-
 def _uses(bundle: Bundle, pin_digests: bool) -> Iterator[_Use]:
     for workload in bundle.workloads:
         yield from _workload_uses(workload, pin_digests)
     for obj in bundle.objects:
-        for pod in _pods_in(obj.get("spec")):
+        for pod in pods.pod_specs(obj.get("spec")):
             for name in _names(pod):
                 digest = references.digest(name)
                 yield _Use(name, digest, digest is not None, key_of(obj), vital=True, in_template=False)
@@ -121,16 +113,5 @@ def _workload_uses(workload: Workload, pin_digests: bool) -> Iterator[_Use]:
 
 
 def _names(pod: Object) -> list[str]:
-    return [images.identity(image) for image in images.of(pod) if image and isinstance(image, str)]
-
-
-def _pods_in(value: Any) -> Iterator[Object]:
-    """Objects are of any kind, so a pod spec is known by its fields and not by its place."""
-    if isinstance(value, dict):
-        lists = [value.get("containers"), value.get("initContainers") or []]
-        if all(isinstance(each, list) and all(isinstance(entry, dict) for entry in each) for each in lists):
-            yield value
-            return
-        value = list(value.values())
-    for item in value if isinstance(value, list) else ():
-        yield from _pods_in(item)
+    named = [container.get("image") for container in pods.containers_in(pod)]
+    return [images.identity(image) for image in named if image and isinstance(image, str)]

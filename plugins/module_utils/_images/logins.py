@@ -10,11 +10,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
+from .._bundle import uses
+from .._kinds import pods
 from .._model import images
 from .._model.bundle import Bundle
 from .._model.objects import Key, Object, dig, key_of
 from . import references
-from .inventory import pod_specs
 
 _HUB_NAMES = ("docker.io", "registry-1.docker.io")
 
@@ -43,36 +44,49 @@ class Login:
 
 
 class PullSecrets:
-    """Who uses which pull secret. Only those among the bundle's objects can be read."""
+    """Who uses which pull secret, and what is in those that we hold."""
 
-    def __init__(self, bundle: Bundle) -> None:
-        objects = {key_of(obj): obj for obj in bundle.objects}
+    def __init__(self, bundle: Bundle, at_target: Iterable[Object] = ()) -> None:
+        """at_target are Secrets and ServiceAccounts that the target has, and that the import leaves as they are."""
+        self._versions: dict[Key, list[Object]] = defaultdict(list)
+        for obj in (*bundle.objects, *at_target):
+            self._versions[key_of(obj)].append(obj)
+        specs = [(workload.key, pod) for workload in bundle.workloads for pod in uses.pod_specs(workload)]
+        specs += [(key_of(obj), pod) for obj in bundle.objects for pod in pods.pod_specs(obj.get("spec"))]
+        self._accounts: set[Key] = set()
         self._used: dict[Key, set[Key]] = defaultdict(set)
-        for user, pod in pod_specs(bundle):
+        for user, pod in specs:
             account = Key("", "ServiceAccount", user.namespace, str(pod.get("serviceAccountName") or "default"))
+            self._accounts.add(account)
             # Knative resolves a tag with both.
-            for holder in (pod, objects.get(account)):
-                names = [dig(ref, "name") for ref in dig(holder, "imagePullSecrets") or []]
-                self._used[user] |= {Key("", "Secret", user.namespace, str(name)) for name in names if name}
-        self._logins = {key: _logins(objects[key]) for key in self.used_by(self._used) if key in objects}
+            for holder in (pod, *self._versions.get(account, [])):
+                self._used[user].update(pods.pull_secrets(holder, user.namespace))
+        self._logins = {
+            key: [login for secret in self._versions[key] for login in _logins(secret)]
+            for key in self.used_by(self._used)
+            if any("data" in secret for secret in self._versions.get(key, []))  # A sealed one has none.
+        }
+
+    def not_held(self, kind: str) -> list[Key]:
+        """The ServiceAccounts or Secrets that pods name, and that we do not hold."""
+        named = sorted(self._accounts) if kind == "ServiceAccount" else self.used_by(self._used)
+        return [key for key in named if key not in self._versions]
 
     def used_by(self, users: Iterable[Key]) -> list[Key]:
         return sorted({secret for user in users for secret in self._used.get(user, ())})
 
     def is_readable(self, secret: Key) -> bool:
-        return self._logins.get(secret) is not None
+        return secret in self._logins
 
     def logins(self, image: str, users: Iterable[Key]) -> tuple[Login, ...]:
         """The entries for an image, of these users' secrets only: nobody borrows another's right to pull."""
-        entries = (login for secret in self.used_by(users) for login in self._logins.get(secret) or [])
+        entries = (login for secret in self.used_by(users) for login in self._logins.get(secret, []))
         return tuple({login.auth: login for login in entries if login.covers(image)}.values())
 
 
-def _logins(secret: Object) -> list[Login] | None:
-    """None where the Secret is sealed. Nothing but passwords is taken: an auth file can also name programs to run."""
-    data = secret.get("data")
-    if data is None:
-        return None
+def _logins(secret: Object) -> list[Login]:
+    """Nothing but passwords is taken: an auth file can also name programs to run."""
+    data = secret.get("data") or {}
     try:
         if ".dockerconfigjson" in data:
             entries = dig(json.loads(base64.b64decode(data[".dockerconfigjson"])), "auths")

@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 from .._cluster.parallel import each
 from .._errors import KnopsError
 from .._model.objects import Key
+from .._model.problem import Effect, Problem
 from . import references
-from .findings import Findings
+from .blame import blame
 from .inventory import Image
 from .logins import Login, PullSecrets
 from .skopeo import Denied, Found, Skopeo
@@ -38,27 +39,23 @@ class Copy:
 @dataclass(frozen=True)
 class Survey:
     copies: tuple[Copy, ...]
-    findings: Findings
+    problems: tuple[Problem, ...]
 
 
 def survey(images: list[Image], secrets: PullSecrets, skopeo: Skopeo, *, copy: bool, overwrite_tags: bool) -> Survey:
     by_name: dict[str, list[Image]] = defaultdict(list)
     for image in images:
         by_name[image.target].append(image)
-    findings = Findings()
-    if local := [name for name in by_name if not references.has_registry(name)]:
-        findings.unchecked.append(f"whether the target's nodes hold {some(local)}, since no registry does")
+    local = [name for name in by_name if not references.has_registry(name)]
+    unchecked = Problem(Effect.UNCHECKED, f"whether the target's nodes hold {some(local)}, since no registry does")
     names = [
         _Name(same, secrets, skopeo, copy, overwrite_tags)
         for name, same in by_name.items()
         if references.has_registry(name)
     ]
     each(_Name.examine, names, SIDE_BY_SIDE)
-    for name in names:
-        findings.add(name.findings)
-    findings.warnings = list(dict.fromkeys(findings.warnings))
-    findings.unchecked = list(dict.fromkeys(findings.unchecked))
-    return Survey(tuple(copy for name in names for copy in name.copies), findings)
+    problems = [*([unchecked] if local else []), *(problem for name in names for problem in name.problems)]
+    return Survey(tuple(copy for name in names for copy in name.copies), tuple(dict.fromkeys(problems)))
 
 
 def _keys(groups: Iterable[Iterable[Key]]) -> frozenset[Key]:
@@ -69,7 +66,7 @@ class _Name:
     """One name at the target: its tag, and each digest that the tag has stood for."""
 
     def __init__(self, images: list[Image], secrets: PullSecrets, skopeo: Skopeo, copy: bool, overwrite: bool) -> None:
-        self.findings = Findings()
+        self.problems: list[Problem] = []
         self.copies: list[Copy] = []
         self._images, self._secrets, self._skopeo, self._overwrite = images, secrets, skopeo, overwrite
         self._target = images[0].target
@@ -95,10 +92,14 @@ class _Name:
                 if digest is not None and digest != self._tagged:
                     self._digest(digest, image)
             except KnopsError as error:
-                self.findings.blame(error, image.vital_to, image.needed_by)
+                self.problems += blame(error, image.vital_to, image.needed_by)
         # Last, so that nobody is warned about the tag of an image that they lack altogether.
         if tag_error:
-            self.findings.blame(tag_error, vital_to, needed_by)
+            failed = {problem.key for problem in self.problems}
+            self.problems += blame(tag_error, vital_to, needed_by - failed)
+
+    def _warn(self, cause: str, way_out: str = "") -> None:
+        self.problems.append(Problem(Effect.WARNS, cause, way_out))
 
     def _tag(self, vital_to: frozenset[Key], needed_by: frozenset[Key]) -> None:
         """The target's tag should point where the source's does, or to what runs."""
@@ -111,9 +112,9 @@ class _Name:
             if has is None:
                 raise self._missing(self._target)
             if self._moved_from and has not in ran and None not in ran:
-                self.findings.warnings.append(
+                self._warn(
                     f"The tag {self._target} points to {has}, but the source ran {some(ran)}. "
-                    f"Whatever is deployed with that tag runs another image, as with {some(needed_by)}."
+                    f"A Revision of {some(needed_by)} that is made from that tag runs another image"
                 )
             return
 
@@ -123,7 +124,7 @@ class _Name:
             if has is None:
                 raise
             if ran != {has}:
-                self.findings.warnings.append(f"The tag {self._target} is used as it is. {error}")
+                self._warn(f"The tag {self._target} is used as it is. {error.cause}", error.way_out)
             return
         # A tag that only old Revisions name is set if it still fits: registries clean up images that have none.
         wanted = needed_by or found.digest in {image.digest for image in self._images}
@@ -135,7 +136,7 @@ class _Name:
                 "Set overwrite_tags to move it",
             )
         if has:
-            self.findings.warnings.append(f"overwrite_tags moves the tag {self._target} from {has} to {found.digest}.")
+            self._warn(f"overwrite_tags moves the tag {self._target} from {has} to {found.digest}")
         self._plan(source, found, self._target, vital_to, needed_by, replaces=has)
 
     def _source_of_tag(self, ran: set[str | None]) -> tuple[str, Found]:
@@ -196,13 +197,14 @@ class _Name:
             if not self._sources:
                 raise
             # It may only be that the repository is new. The copy finds out.
-            self.findings.unchecked.append(f"whether we may write to {registry}, which does not let us read there")
+            unknown = f"whether we may write to {registry}, which does not let us read there"
+            self.problems.append(Problem(Effect.UNCHECKED, unknown))
             return None
-        self.findings.warnings += [
-            f"{registry} refuses the login in the pull secret {secret.namespace}/{secret.name}. "
-            "Correct it, unless the target's nodes may pull from there by themselves."
-            for secret in found.refused
-        ]
+        for secret in found.refused:
+            self._warn(
+                f"{registry} refuses the login in the pull secret {secret.namespace}/{secret.name}",
+                "Correct it, unless the target's nodes may pull from there by themselves",
+            )
         return found.digest
 
     def _missing(self, image: str) -> KnopsError:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from .._model.bundle import Bundle
-from .._model.objects import Key
+from .._model.objects import Key, Object
 from . import references
 from .inventory import Image
 from .logins import PullSecrets
@@ -31,9 +31,9 @@ def unmoved(images: list[Image]) -> list[str]:
     ]
 
 
-def pull_secrets(images: list[Image], bundle: Bundle) -> list[str]:
+def pull_secrets(images: list[Image], bundle: Bundle, at_target: Iterable[Object] = ()) -> list[str]:
     """Pods that had a login for an image's old place, and have none for its new one."""
-    secrets = PullSecrets(bundle)
+    secrets = PullSecrets(bundle, at_target)
     lacking: dict[tuple[Key, str], set[Key]] = defaultdict(set)
     for image in images:
         if image.source is None or not image.moved or not references.has_registry(image.target):
