@@ -4,6 +4,7 @@ import itertools
 import stat
 
 import pytest
+from ansible_collections.knops.knative.plugins.module_utils._formats.read import read_bundle
 
 from tests.support import histories, judge, modules
 from tests.support.knative import side_by_side, to
@@ -118,3 +119,21 @@ def test_an_empty_export_does_not_replace_a_backup_that_cannot_be_read(source, s
     assert "cannot be read" in modules.fail("kn_export", names=["none*"], **options)["msg"]
     assert options["dest"].read_text() == damaged
     assert modules.succeed("kn_export", **options)["changed"]
+
+
+def test_a_tree_keeps_further_kinds_and_what_the_export_covered(source, namespace, tmp_path):
+    role = {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "Role", "metadata": {"name": "system:reader"}}
+    roles = f"/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles"
+    source.deploy(namespace, "app", "dev.local/app:1")
+    source.call("POST", roles, role)
+    options = {"kubeconfig": source.kubeconfig, "namespaces": [namespace], "include_kinds": ["Role"]}
+    options |= {"dest": tmp_path, "layout": "tree"}
+
+    assert modules.succeed("kn_export", **options)["changed"] and not modules.succeed("kn_export", **options)["changed"]
+    bundle = read_bundle(str(tmp_path))
+    assert [obj["metadata"]["name"] for obj in bundle.objects if obj["kind"] == "Role"] == ["system:reader"]
+    assert (bundle.coverage.namespaces, bundle.coverage.left_out, bundle.coverage.unread) == ((namespace,), (), ())
+
+    source.call("DELETE", f"{roles}/system:reader")
+    assert modules.succeed("kn_export", **options)["changed"]
+    assert [path.name for path in (tmp_path / namespace).iterdir()] == ["app.yaml"]

@@ -21,7 +21,7 @@ def faults(image: str, field: str) -> Iterator[Fault]:
             ERROR,
             field,
             "The image 'scratch' is empty, and only Cloud Run fills it at each start; "
-            "build an image with the code, and set it with image_map or patches.",
+            "build an image with the code, and set it with patches.",
         )
     elif not _parses(image):
         yield Fault(

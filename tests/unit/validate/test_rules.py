@@ -166,3 +166,10 @@ def test_an_image_that_cannot_run_on_knative_is_an_error(image):
 def test_an_autoscaling_annotation_belongs_on_the_template():
     key = "autoscaling.knative.dev/min-scale"
     assert found(service(metadata={"annotations": {key: "1"}})) == [("error", f"metadata.annotations['{key}']")]
+
+
+def test_a_patch_replaces_the_empty_image_as_the_error_says(tmp_path):
+    (tmp_path / "in.yaml").write_text(as_yaml(service(spec={"containers": [{"image": "scratch"}]})))
+    assert "set it with patches" in fail("kn_validate", src=tmp_path / "in.yaml")["msg"]
+    patch = {"merge": {"spec": {"template": {"spec": {"containers": [{"image": "new.example/app:1"}]}}}}}
+    assert succeed("kn_validate", src=tmp_path / "in.yaml", patches=[patch])["valid"]
