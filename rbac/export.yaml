@@ -29,6 +29,38 @@ rules:
   - apiGroups: [eventing.knative.dev, messaging.knative.dev, sources.knative.dev]
     resources: ["*"]
     verbs: [list]
+  - apiGroups: [flows.knative.dev, sinks.knative.dev]
+    resources: ["*"]
+    verbs: [list]
+---
+# Optional: lets a warning name the NetworkPolicies and RoleBindings that stay behind.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: knops-export-advice
+rules:
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: [list]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [rolebindings]
+    verbs: [list]
+---
+# Optional: for include_kinds. Add the kinds that you name.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: knops-export-kinds
+rules:
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [list]
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: [list]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, rolebindings]
+    verbs: [list]
 ---
 # Optional: namespace labels, domain claims, and event sources from outside Knative.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -43,6 +43,29 @@ rules:
   - apiGroups: [serving.knative.dev]
     resources: [revisions, routes]
     verbs: [delete]
+  - apiGroups: [flows.knative.dev, sinks.knative.dev]
+    resources: ["*"]
+    verbs: [get, list, create, patch]
+---
+# Optional: for include_kinds. Add the kinds that you name. Kubernetes lets you copy a Role or a RoleBinding only if
+# you hold the rights that it gives.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: knops-import-kinds
+rules:
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [create]
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [get, list, create, patch]
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: [get, list, create, patch]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, rolebindings]
+    verbs: [get, list, create, patch]
 ---
 # Optional: new namespaces, domain claims, and the cluster's own rollout-duration.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -141,12 +141,16 @@ def _private_tags(route: Object, labelled: set[_Name]) -> list[str]:
 
 
 def _unbind(workload: Workload) -> None:
+    # Manifests that were never applied have no sink anywhere, and tell nothing.
+    was_injected = names_a_sink(workload.template["spec"])
     workload.sink_bound = True
     workload.template["spec"] = clean.without_sink(workload.template["spec"])
     for revision in workload.revisions:
+        is_older = revision.name != workload.latest_created
+        revision.without_sink = was_injected and is_older and not names_a_sink(revision.spec)
         revision.spec = clean.without_sink(revision.spec)
 
 
-def names_a_sink(workload: Workload) -> bool:
-    env = [variable for container in containers(workload.template["spec"]) for variable in container.get("env") or []]
+def names_a_sink(pod: Object) -> bool:
+    env = [variable for container in containers(pod) for variable in container.get("env") or []]
     return any(variable.get("name") == "K_SINK" for variable in env)

@@ -95,7 +95,7 @@ def addresses(workload: Workload) -> list[Key]:
     ]
 
 
-def _sends_to(workload: Workload) -> list[Key]:
+def sends_to(workload: Workload) -> list[Key]:
     """The Brokers and sinks whose addresses stand in its env."""
     env = (variable for pod in pod_specs(workload) for c in containers(pod) for variable in c.get("env") or [])
     found = (urls.SHARED_ADDRESS.search(variable.get("value") or "") for variable in env)
@@ -113,7 +113,8 @@ class Index:
         # What feeds a Broker, a Channel or a flow, and what subscribes to it.
         self._neighbours: dict[Key, list[Key]] = defaultdict(list)
         self._with_selector: dict[str, list[Object]] = defaultdict(list)
-        self._used: dict[Key, list[Key]] = {}
+        # Reading every pod spec is the costly part, and an export asks several times.
+        self._used: dict[Key, tuple[Workload, list[Key]]] = {}
         self.add(objects)
 
     def add(self, objects: Iterable[Object]) -> None:
@@ -145,11 +146,13 @@ class Index:
         return [self.objects[key] for key in self.keys(workloads, roots) if key in self.objects]
 
     def _around(self, workload: Workload) -> list[Key]:
-        if workload.key not in self._used:
-            self._used[workload.key] = [*(use.key for use in pod_uses(workload)), *_sends_to(workload)]
+        known, used = self._used.get(workload.key, (None, []))
+        if known is not workload:
+            used = [*(use.key for use in pod_uses(workload)), *sends_to(workload)]
+            self._used[workload.key] = workload, used
         pointed_at = filter(None, (*addresses(workload), helm.release_of(workload.manifest)))
         pointers = [key for address in pointed_at for key in self._pointers.get(address, [])]
-        return [*self._used[workload.key], *pointers, *self._selecting(workload.manifest)]
+        return [*used, *pointers, *self._selecting(workload.manifest)]
 
     def _selecting(self, other: Object) -> list[Key]:
         candidates = self._with_selector.get(key_of(other).namespace, [])

@@ -184,8 +184,8 @@ class Cluster:
             return self._resources[api_version]
 
     def find_kind(self, api_version: str, name: str, *, patient: bool = True) -> Kind | None:
-        if api_version == "v1":
-            return kinds.CORE.get(name)
+        if api_version == "v1" and name in kinds.CORE:
+            return kinds.CORE[name]
         served = self.resources(api_version, patient=patient)
         return next((Kind(api_version, name, r["name"]) for r in served if r["kind"] == name), None)
 

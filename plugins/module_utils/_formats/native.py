@@ -37,6 +37,7 @@ _REVISION: Object = {
     "digests": [Text(re.compile(r"(?:[^@\s]+@[^@\s]+)?"), 'REPOSITORY@DIGEST or ""')],
     "ready": bool,
     "nameGuessed": bool,
+    "withoutSink": bool,
 }
 _SERVICE: Object = {
     "manifest!": dict,
@@ -118,6 +119,7 @@ def _revision(revision: Revision) -> Object:
             annotations=revision.annotations,
             digests=revision.digests,
             nameGuessed=revision.name_guessed,
+            withoutSink=revision.without_sink,
         ),
     }
 
@@ -230,6 +232,7 @@ def _read_revision(entry: Object) -> Revision:
         digests=entry.get("digests", []),
         ready=entry.get("ready"),
         name_guessed=entry.get("nameGuessed", False),
+        without_sink=entry.get("withoutSink", False),
         unknown=_unknown(entry, _REVISION),
     )
 

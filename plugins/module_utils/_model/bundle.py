@@ -26,6 +26,8 @@ class Revision:
     name_guessed: bool = False
     # Fields of a later release, kept for the next writer.
     unknown: Object = field(default_factory=dict)
+    # It is older than its Service's SinkBinding, and runs without the sink's address.
+    without_sink: bool = False
 
 
 @dataclass
