@@ -8,90 +8,90 @@ import json
 from .._cluster.kinds import CONFIGURATION
 from .._model import names
 from .._model.objects import Object, annotation, controller, controls, our_json, template_of
+from .._model.parts import ServiceParts
 from .._plan import invariant, manifests, metadata
-from .._plan.site import Site
-from .work import Stale, Work
+from .writer import ServiceWriter, Stale
 
 # All of an object's annotations must fit in 256 kB.
 _LONGEST_UNDO = 100_000
 
 
-def _old_state(site: Site, kind: str) -> Object | None:
+def _old_state(parts: ServiceParts, kind: str) -> Object | None:
     """What undo.py puts back; None where nothing was serving."""
-    head = site.head(kind)
-    if site.hold:
-        return our_json(site.configuration, names.UNDO, dict) or None
-    if head is None or (kind == "Service" and not controls(head, site.configuration)):
+    existing = parts.of_kind(kind)
+    if parts.hold:
+        return our_json(parts.configuration, names.UNDO, dict) or None
+    if existing is None or (kind == "Service" and not controls(existing, parts.configuration)):
         return None
     stamps = (names.CREATOR, names.LAST_MODIFIER, names.HOLD)
     return {
-        "labels": metadata.entries(head, "labels"),
-        "annotations": {k: v for k, v in metadata.entries(head, "annotations").items() if k not in stamps},
-        "spec": head["spec"],
-        "latestReady": site.latest_ready,
-        "latestCreated": invariant.template_revision(site) or "",
+        "labels": metadata.entries(existing, "labels"),
+        "annotations": {k: v for k, v in metadata.entries(existing, "annotations").items() if k not in stamps},
+        "spec": existing["spec"],
+        "latestReady": parts.latest_ready or "",
+        "latestCreated": invariant.template_revision(parts) or "",
     }
 
 
-def take(work: Work) -> None:
-    plan, planned = work.plan, work.plan.site.configuration
+def take(writer: ServiceWriter) -> None:
+    plan, planned = writer.plan, writer.plan.parts.configuration
     if planned is None:
-        parked = manifests.parked_configuration(plan.head, {names.HOLD: work.mark})
-        work.create(CONFIGURATION, parked, lambda obj: annotation(obj, names.HOLD) == work.mark)
-        work.holds = True
+        parked = manifests.parked_configuration(plan.manifest, {names.HOLD: writer.mark})
+        writer.create(CONFIGURATION, parked, lambda obj: annotation(obj, names.HOLD) == writer.mark)
+        writer.holds = True
         return
-    work.old_state = work.old_state or _old_state(plan.site, plan.workload.kind)
-    undo = json.dumps(work.old_state, separators=(",", ":"))
+    writer.old_state = writer.old_state or _old_state(plan.parts, plan.workload.kind)
+    undo = json.dumps(writer.old_state, separators=(",", ":"))
 
     def release(obj: Object) -> None:
         meta = obj["metadata"]
-        if annotation(obj, names.HOLD) == work.mark and not (plan.is_service and controller(obj)):
+        if annotation(obj, names.HOLD) == writer.mark and not (plan.is_service and controller(obj)):
             return
-        as_planned = (plan.site.generation, plan.site.hold, controller(planned))
+        as_planned = (plan.parts.generation, plan.parts.hold, controller(planned))
         if (meta["generation"], annotation(obj, names.HOLD), controller(obj)) != as_planned:
             raise Stale("its Configuration changed at the target while it was restored.")
-        meta["annotations"][names.HOLD] = work.mark
-        if work.old_state and len(undo) < _LONGEST_UNDO:
+        meta["annotations"][names.HOLD] = writer.mark
+        if writer.old_state and len(undo) < _LONGEST_UNDO:
             meta["annotations"][names.UNDO] = undo
         if plan.is_service:
             meta["labels"].pop(names.SERVICE, None)
             meta["ownerReferences"] = [ref for ref in meta.get("ownerReferences") or [] if not ref.get("controller")]
 
-    work.change(CONFIGURATION, plan.workload.name, release)
-    work.holds = True
+    writer.change(CONFIGURATION, plan.workload.name, release)
+    writer.holds = True
 
 
-def raise_generation(work: Work, template: Object) -> None:
-    last = work.plan.numbering.generation - 1
+def raise_generation(writer: ServiceWriter) -> None:
+    last = writer.plan.numbering.generation - 1
 
     def step(obj: Object) -> None:
         if (now := obj["metadata"]["generation"]) < last:
-            obj["spec"]["template"] = manifests.parked(template, now + 1)
+            obj["spec"]["template"] = manifests.parked(writer.stored_template, now + 1)
 
-    while work.plan.parks and (now := work.look().generation) < last:
-        work.note(f"its Configuration to count up to generation {last + 1} (now {now})")
-        if work.change(CONFIGURATION, work.plan.workload.name, step)["metadata"]["generation"] == now:
+    while writer.plan.numbering.parks and (now := writer.look().generation) < last:
+        writer.note(f"its Configuration to count up to generation {last + 1} (now {now})")
+        if writer.change(CONFIGURATION, writer.plan.workload.name, step)["metadata"]["generation"] == now:
             raise Stale("something at the target, such as a policy engine, takes the parked label off its template.")
 
 
-def unpark(work: Work, template: Object) -> None:
-    generation = work.plan.numbering.generation
+def unpark(writer: ServiceWriter) -> None:
+    generation, template = writer.plan.numbering.generation, writer.stored_template
 
     def put(obj: Object) -> None:
         if obj["metadata"]["generation"] == generation - 1:
             obj["spec"]["template"] = template
 
-    result = work.change(CONFIGURATION, work.plan.workload.name, put)
-    if result["metadata"]["generation"] != generation or work.look().is_parked:
+    result = writer.change(CONFIGURATION, writer.plan.workload.name, put)
+    if result["metadata"]["generation"] != generation or writer.look().is_parked:
         raise Stale("its Configuration changed at the target while it was restored.")
-    if work.plan.is_service and template_of(result) != template:
+    if writer.plan.is_service and template_of(result) != template:
         raise Stale(
             "the target stores another template on its Configuration than on the Service, as by a policy engine."
         )
 
 
-def hand_over(work: Work) -> None:
-    plan, service = work.plan, work.look().service
+def hand_over(writer: ServiceWriter) -> None:
+    plan, service = writer.plan, writer.look().service
 
     def finish(obj: Object) -> None:
         if obj["metadata"]["generation"] != plan.numbering.generation:
@@ -99,9 +99,9 @@ def hand_over(work: Work) -> None:
         if service and plan.is_service:
             obj["metadata"] |= manifests.adopted_metadata(service, obj)
             return
-        obj["metadata"] |= metadata.merged(obj, plan.head)
+        obj["metadata"] |= metadata.merged(obj, plan.manifest)
         for key in (names.HOLD, names.UNDO):
             obj["metadata"]["annotations"].pop(key, None)
 
-    work.change(CONFIGURATION, plan.workload.name, finish)
-    work.holds = False
+    writer.change(CONFIGURATION, plan.workload.name, finish)
+    writer.holds = False

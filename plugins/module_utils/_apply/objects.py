@@ -1,65 +1,45 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The writes to the objects around the Services, and the wait for a Route that no Service owns."""
+"""The writes to the objects around the Services."""
 
 from __future__ import annotations
 
-import threading
-import time
-from functools import partial
-
 from .._cluster.errors import ApiError
-from .._cluster.kinds import CONFIGURATION, ROUTE
 from .._errors import KnopsError
-from .._plan import describe, objects, readiness
-from .._plan.objects import ObjectPlan
-from .._preflight import surroundings
-from .._preflight.preflight import Preflight
-from .._progress import Progress
+from .._model.outcome import Outcome
+from .._model.problem import Effect, Problem
+from .._plan import results
+from .._plan.import_plan import ImportPlan
+from .._plan.object_plan import ObjectPlan, plan_object
+from .._plan.results import ObjectResult
+from .._target.objects import send
+from . import object_waits
+from .run import Run
 
 _ATTEMPTS = 3
 
 
-def write(preflight: Preflight, plan: ObjectPlan) -> None:
-    key, target = plan.key, preflight.target
+def restore(plan: ImportPlan, obj: ObjectPlan, run: Run) -> Problem | None:
+    """Write the object, wait for it and record its result. Returns why it failed, if it did."""
     try:
-        for attempts_left in reversed(range(_ATTEMPTS)):
-            try:
-                if plan.outcome != "unchanged":
-                    surroundings.send(target, plan)
-                return
-            except ApiError as error:
-                # Our own write may have arrived, or a controller's: a namespace gets a ServiceAccount by itself.
-                if not attempts_left or not (error.reason == "AlreadyExists" or error.status in (404, 422)):
-                    raise
-            found = target.cluster.get(target.kinds[key], key.namespace, key.name)
-            wanted = surroundings.following(preflight.backed_up[key], preflight.renames)
-            plan = objects.plan_object(wanted, found, preflight.settings)
+        _write(plan, obj, run)
+        run.tally.changed |= obj.outcome.is_write
+        object_waits.wait(plan, obj, run)
     except KnopsError as error:
-        raise KnopsError(surroundings.without_values(str(error), plan)) from None
+        run.tally.record(ObjectResult(obj.key, Outcome.FAILED, str(error)))
+        return Problem.of(error, Effect.FAILS, obj.key)
+    run.tally.record(results.of_object(obj))
+    return None
 
 
-def await_route(preflight: Preflight, plan: ObjectPlan, progress: Progress, stop: threading.Event) -> None:
-    key, mirror, seconds = plan.key, preflight.target.mirror, preflight.settings.wait_timeout
-    deadline = time.monotonic() + seconds
-
-    def awaited() -> str:
-        route = mirror.get(ROUTE, key.namespace, key.name)
-        return readiness.lone_route(route, partial(mirror.get, CONFIGURATION, key.namespace))
-
-    if plan.outcome != "unchanged":
-        mirror.refresh(ROUTE, key.namespace, key.name)
-    if not awaited():
-        return
-    with mirror.following(key.namespace, key.name) as bell:
-        while (reason := awaited()) and not stop.is_set() and time.monotonic() < deadline:
-            progress.awaits(str(key), reason)
-            bell.wait(0.5)
-            bell.clear()
-    progress.awaits(str(key), "")
-    if reason and not stop.is_set():
-        raise KnopsError(f"{key}: gave up after {seconds} s of waiting for {reason}. Mend that, or raise wait_timeout.")
-
-
-def close(preflight: Preflight, plan: ObjectPlan) -> None:
-    changes = [describe.line(change) for change in plan.changes] if plan.found else [f"create {plan.key.kind}"]
-    preflight.ledger.close_object(plan.key, plan.outcome, changes=changes)
+def _write(plan: ImportPlan, obj: ObjectPlan, run: Run) -> None:
+    key, cluster, kind = obj.key, run.target.cluster, plan.target.kinds[obj.key]
+    for attempts_left in reversed(range(_ATTEMPTS)):
+        try:
+            if obj.outcome.is_write:
+                send(cluster, kind, obj)
+            return
+        except ApiError as error:
+            # Our own write may have arrived, or a controller's: a namespace gets a ServiceAccount by itself.
+            if not attempts_left or not (error.reason == "AlreadyExists" or error.status in (404, 422)):
+                raise
+        obj = plan_object(obj.wanted, cluster.get(kind, key.namespace, key.name), plan.settings)

@@ -7,14 +7,14 @@ from .._bundle.assemble import private_addresses
 from .._cluster.kinds import CORE_SERVICE, SERVICE
 from .._model import names
 from .._model.objects import Object, annotation, label
+from .._model.parts import ServiceParts
 from .._plan import metadata, readiness, visibility
-from .._plan.site import Site
-from .work import Work
+from .writer import ServiceWriter
 
 _REPAIR_SECONDS = 3.0
 
 
-def _label(work: Work, tags: list[str]) -> None:
+def _label(writer: ServiceWriter, tags: list[str]) -> None:
     def make_private(obj: Object) -> None:
         if not label(obj, names.VISIBILITY):
             obj["metadata"]["labels"][names.VISIBILITY] = visibility.CLUSTER_LOCAL
@@ -22,36 +22,41 @@ def _label(work: Work, tags: list[str]) -> None:
             obj["metadata"]["annotations"].pop(names.APPLIED, None)
 
     for tag in tags:
-        if service := visibility.core_service(work.look(), tag):
-            work.change(CORE_SERVICE, service["metadata"]["name"], make_private)
+        if service := visibility.core_service(writer.look(), tag):
+            writer.change(CORE_SERVICE, service["metadata"]["name"], make_private)
 
 
-def label_served_tags(work: Work) -> None:
+def label_served_tags(writer: ServiceWriter) -> None:
     """A tag that the target serves already becomes private before it leads to anything new."""
-    if not work.plan.shielded:
-        _label(work, work.plan.exposed)
+    if not writer.plan.starts_cluster_local:
+        _label(writer, writer.plan.exposed)
 
 
-def lift_shield(work: Work) -> None:
-    plan = work.plan
+def publish(writer: ServiceWriter) -> None:
+    plan = writer.plan
     if not plan.exposed:
         return
 
-    def addresses(site: Site) -> list[Object | None]:
-        return [visibility.core_service(site, tag) for tag in plan.exposed]
+    def addresses(parts: ServiceParts) -> list[Object | None]:
+        return [visibility.core_service(parts, tag) for tag in plan.exposed]
 
-    def awaited(site: Site) -> str:
-        return readiness.route(plan, site) or ("" if all(addresses(site)) else "the core Services of its private tags")
+    def awaited(parts: ServiceParts) -> str | None:
+        return readiness.route(plan, parts) or (
+            None if all(addresses(parts)) else "the core Services of its private tags"
+        )
 
-    work.until(awaited, idle=True)
-    _label(work, plan.exposed)
-    if plan.shielded:
-        work.briefly(_REPAIR_SECONDS, lambda site: all(annotation(obj, names.APPLIED) for obj in addresses(site)))
-        public = metadata.signed(metadata.with_entries(plan.head, "labels", {names.VISIBILITY: ""}))
-        work.change(SERVICE, plan.workload.name, lambda obj: obj["metadata"].update(metadata.merged(obj, public)))
+    writer.until(awaited, idle=True)
+    _label(writer, plan.exposed)
+    if plan.starts_cluster_local:
+        writer.briefly(_REPAIR_SECONDS, lambda parts: all(annotation(obj, names.APPLIED) for obj in addresses(parts)))
+
+        def make_public(obj: Object) -> None:
+            obj["metadata"] |= metadata.merged(obj, plan.final_manifest)
+
+        writer.change(SERVICE, plan.workload.name, make_public)
     else:
-        work.until(
-            lambda site: (
-                "" if set(plan.exposed) <= set(private_addresses(site.route or {})) else "its tags to be private"
+        writer.until(
+            lambda parts: (
+                None if set(plan.exposed) <= set(private_addresses(parts.route or {})) else "its tags to be private"
             )
         )

@@ -10,59 +10,61 @@ from .._cluster.kinds import REVISION
 from .._model import names
 from .._model.bundle import Revision
 from .._model.objects import Object, controller, controls, template_of, uid
+from .._model.parts import ServiceParts
 from .._plan import manifests, metadata
-from .._plan.plan import is_left_pending, owner_labels
-from .._plan.site import Site
-from .work import Stale, Work
+from .._plan.service_plan import is_left_pending, owner_labels
+from .writer import ServiceWriter, Stale
 
 
-def put(work: Work) -> None:
-    plan, labels = work.plan, work.plan.numbering.labels
+def put(writer: ServiceWriter) -> None:
+    plan, labels = writer.plan, writer.plan.numbering.labels
     # From the top, so that no two ever share a label.
-    for name in sorted({*plan.found, *plan.site.revisions}, key=lambda name: -labels[name]):
-        work.change(REVISION, name, partial(_fit, work))
+    for name in sorted({*plan.found, *plan.parts.revisions}, key=lambda name: -labels[name]):
+        writer.change(REVISION, name, partial(_fit, writer))
     for revision in sorted(plan.missing, key=lambda revision: labels[revision.name]):
-        _create(work, revision)
+        _create(writer, revision)
 
 
-def _ties(work: Work, site: Site, name: str) -> dict[str, str]:
-    plan = work.plan
-    ties = owner_labels(plan.workload.name, site.service, site.configuration)
+def _ties(writer: ServiceWriter, parts: ServiceParts, name: str) -> dict[str, str]:
+    plan = writer.plan
+    ties = owner_labels(plan.workload.name, parts.service, parts.configuration)
     return ties | {names.GENERATION: str(plan.numbering.labels[name])}
 
 
-def _create(work: Work, revision: Revision) -> None:
-    plan, site, name = work.plan, work.look(), revision.name
-    if not work.holds and site.generation != plan.numbering.generation:
+def _create(writer: ServiceWriter, revision: Revision) -> None:
+    plan, parts, name = writer.plan, writer.look(), revision.name
+    if not writer.holds and parts.generation != plan.numbering.generation:
         raise Stale("somebody else changed it at the target while it was restored.")
-    obj = manifests.revision(revision, plan.workload.namespace, plan.settings, plan.filled.get(name))
-    meta, ties = obj["metadata"], _ties(work, site, name)
+    obj = manifests.revision(
+        revision, plan.workload.namespace, plan.settings, plan.defaults.specs.get(plan.backup_name(name))
+    )
+    meta, ties = obj["metadata"], _ties(writer, parts, name)
     # Nobody would ever collect an unrouted Revision that is "pending", or stop its pods.
-    meta["labels"] |= ties | {names.ROUTING_STATE: "pending" if name in plan.routed | plan.guarded else "reserve"}
-    if name in plan.routed and plan.is_service and site.route is None:
+    meta["labels"] |= ties | {names.ROUTING_STATE: "pending" if name in plan.routed | plan.kept_pending else "reserve"}
+    if name in plan.routed and plan.is_service and parts.route is None:
         # As Knative marks one that it makes for a Service. That spares its controller two writes.
         meta["labels"][names.ROUTING_STATE] = "active"
         meta["annotations"][names.ROUTES] = plan.workload.name
     if former := next((old for old, new in plan.renamed.items() if new == name), None):
         meta["annotations"][names.RENAMED_FROM] = former
-    meta["ownerReferences"] = [manifests.owner_reference(site.configuration or {})]
+    meta["ownerReferences"] = [manifests.owner_reference(parts.configuration or {})]
     if plan.workload.sink_bound:
-        obj["spec"] = manifests.with_sink_of(template_of(site.head(plan.workload.kind))["spec"], obj["spec"])
-    work.create(REVISION, obj, lambda found: ties.items() <= metadata.entries(found, "labels").items())
+        obj["spec"] = manifests.with_sink_of(template_of(parts.of_kind(plan.workload.kind))["spec"], obj["spec"])
+    writer.create(REVISION, obj, lambda found: ties.items() <= metadata.entries(found, "labels").items())
 
 
-def _fit(work: Work, obj: Object) -> None:
+def _fit(writer: ServiceWriter, obj: Object) -> None:
     """Adopt, renumber and relabel one that is there."""
-    plan, site, meta = work.plan, work.look(), obj["metadata"]
+    plan, parts, meta = writer.plan, writer.look(), obj["metadata"]
     name = meta["name"]
-    if uid(obj) != uid(plan.found.get(name) or plan.site.revisions[name]):
+    if uid(obj) != uid(plan.found.get(name) or plan.parts.revisions[name]):
         raise Stale(f"Revision {name} was made again at the target while it was restored.")
-    if not controls(site.configuration, obj):
+    if not controls(parts.configuration, obj):
         if controller(obj):
             raise Stale(f"Revision {name} got another owner at the target while it was restored.")
         meta["ownerReferences"] = [
             *(meta.get("ownerReferences") or []),
-            manifests.owner_reference(site.configuration or {}),
+            manifests.owner_reference(parts.configuration or {}),
         ]
     if name in plan.found:
         wanted, has = plan.workload.revision(name), clean.revision(obj)
@@ -70,23 +72,23 @@ def _fit(work: Work, obj: Object) -> None:
         meta["annotations"] |= {
             k: v for k, v in metadata.authored(wanted.annotations).items() if has.annotations.get(k) != v
         }
-    meta["labels"] |= _ties(work, site, name)
-    if name not in plan.routed | plan.guarded:
-        _shelve(obj)
+    meta["labels"] |= _ties(writer, parts, name)
+    if name not in plan.routed | plan.kept_pending:
+        _reserve(obj)
 
 
-def _shelve(obj: Object) -> None:
+def _reserve(obj: Object) -> None:
     if is_left_pending(obj):
         obj["metadata"]["labels"][names.ROUTING_STATE] = "reserve"
 
 
-def shelve_guarded(work: Work) -> None:
-    for name in sorted(work.plan.guarded & work.look().revisions.keys()):
-        work.change(REVISION, name, _shelve)
+def reserve_kept_pending(writer: ServiceWriter) -> None:
+    for name in sorted(writer.plan.kept_pending & writer.look().revisions.keys()):
+        writer.change(REVISION, name, _reserve)
 
 
-def shelve_added(work: Work) -> None:
+def reserve_added(writer: ServiceWriter) -> None:
     """After a failure: what we added for traffic that will not come."""
-    for revision in work.plan.missing:
-        if revision.name in work.look().revisions:
-            work.change(REVISION, revision.name, _shelve)
+    for revision in writer.plan.missing:
+        if revision.name in writer.look().revisions:
+            writer.change(REVISION, revision.name, _reserve)

@@ -8,39 +8,39 @@ from .._model import names
 from .._model.objects import Object, controller, controls, dig, is_current
 from .._model.traffic import resolve
 from .._plan import manifests
-from .work import Stale, Work
+from .writer import ServiceWriter, Stale
 
 
-def pin(work: Work) -> None:
+def pin(writer: ServiceWriter) -> None:
     """Make the Route name what it serves now, so that nothing that we do to the Configuration moves traffic."""
-    plan = work.plan
-    if plan.site.service:
+    plan = writer.plan
+    if plan.parts.service:
         # Until Knative has seen the release, it would undo the pin and pass the Service's changes on.
-        work.until(lambda site: "" if site.is_not_owned else "the Service to let go of its Configuration")
-    if not work.look().route or plan.gradual or plan.numbering.generation == plan.site.generation:
+        writer.until(lambda parts: None if parts.is_not_owned else "the Service to let go of its Configuration")
+    if not writer.look().route or plan.numbering.gradual or plan.numbering.generation == plan.parts.generation:
         return
 
     def by_name(obj: Object) -> None:
-        split = resolve(dig(obj, "status", "traffic") or [], "") or plan.traffic(plan.site)
+        split = resolve(dig(obj, "status", "traffic") or [], "") or plan.traffic(plan.parts)
         if resolve(obj["spec"].get("traffic") or [], "") != split:
             obj["spec"]["traffic"] = manifests.pinned_traffic(split)
 
-    work.change(ROUTE, plan.workload.name, by_name)
-    work.until(lambda site: "" if not site.route or is_current(site.route) else "the Route to be pinned")
+    writer.change(ROUTE, plan.workload.name, by_name)
+    writer.until(lambda parts: None if not parts.route or is_current(parts.route) else "the Route to be pinned")
 
 
-def adopt(work: Work) -> None:
-    site = work.look()
-    if not site.route or not site.service or controls(site.service, site.route):
+def adopt(writer: ServiceWriter) -> None:
+    parts = writer.look()
+    if not parts.route or not parts.service or controls(parts.service, parts.route):
         return
-    reference = manifests.owner_reference(site.service)
+    reference = manifests.owner_reference(parts.service)
 
     def own(obj: Object) -> None:
         meta = obj["metadata"]
-        if not controls(site.service, obj):
+        if not controls(parts.service, obj):
             if controller(obj):
                 raise Stale("its Route got another owner at the target while it was restored.")
             meta["ownerReferences"] = [*(meta.get("ownerReferences") or []), reference]
             meta["labels"][names.SERVICE] = reference["name"]
 
-    work.change(ROUTE, reference["name"], own)
+    writer.change(ROUTE, reference["name"], own)

@@ -5,14 +5,15 @@ from __future__ import annotations
 
 from .._model.bundle import Workload
 from .._model.objects import Object
+from .._model.outcome import Outcome
 
 
-def entry(workload: Workload, outcome: str, message: str = "") -> Object:
+def entry(workload: Workload, outcome: Outcome | str, message: str = "") -> Object:
     return {
         "namespace": workload.namespace,
         "name": workload.name,
         "kind": workload.kind,
-        "outcome": outcome,
+        "outcome": Outcome(outcome).value,
         "message": message,
         "url": "",
         "source_url": workload.url,

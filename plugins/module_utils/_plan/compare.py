@@ -12,7 +12,7 @@ from .._model.changes import Change, changes, digest, is_within
 from .._model.objects import Object, annotation, dig
 
 
-@dataclass
+@dataclass(frozen=True)
 class Defaults:
     """What the target's dry runs made of a workload."""
 
@@ -63,9 +63,9 @@ def template_metadata(template: Object) -> Object:
     return {key: value for key in ("name", "labels", "annotations") if (value := dig(template, "metadata", key))}
 
 
-def template_changes(workload: Workload, head: Object, defaults: Defaults) -> list[Change]:
+def template_changes(workload: Workload, existing: Object, defaults: Defaults) -> list[Change]:
     """How the template of a Service or Configuration at the target differs from the workload's."""
-    wanted, found = workload.template, dig(head, "spec", "template") or {}
+    wanted, found = workload.template, dig(existing, "spec", "template") or {}
     filled = defaults.template or wanted
     metadata = template_metadata(found)
     name = {"name": name} if (name := dig(wanted, "metadata", "name")) else {}
@@ -73,7 +73,7 @@ def template_changes(workload: Workload, head: Object, defaults: Defaults) -> li
     same = metadata == template_metadata(wanted)
     differences = [] if same else list(changes(metadata, expected, "spec.template.metadata"))
     spec, filled_spec = pod(workload, found.get("spec") or {}), pod(workload, filled["spec"])
-    recorded, marks = annotation(workload.manifest, names.FINGERPRINT), [annotation(head, names.FINGERPRINT)]
+    recorded, marks = annotation(workload.manifest, names.FINGERPRINT), [annotation(existing, names.FINGERPRINT)]
     if same_but_images(wanted["spec"], recorded, spec, marks, filled_spec, defaults.lenient):
         if images.of(spec) == images.of(wanted["spec"]):
             return differences

@@ -1,119 +1,154 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Make a Plan from a workload and the target's state. Pure."""
+"""Make the plan for one workload from what the target has under its name."""
 
 from __future__ import annotations
+
+from dataclasses import replace
 
 from .._model import names
 from .._model.bundle import Workload
 from .._model.objects import Object, annotation, controls, dig, template_of
+from .._model.parts import ServiceParts
 from . import compare, counter, matching, metadata, numbering, ownership, visibility
 from .compare import Defaults
+from .conflict import Conflict
 from .numbering import Numbering
-from .ownership import Conflict
-from .plan import Order, Plan, pinned_images, revision_changes, traffic_differs
-from .settings import Settings
-from .site import Site
+from .service_plan import Order, ServicePlan, pinned_images, revision_changes, traffic_differs
+from .settings import OnConflict, Settings
+from .target_state import KnativeSettings
 
 
-def plan(source: Workload, site: Site, settings: Settings, defaults: Defaults) -> Plan:
-    ownership.refuse_leaving(site, [revision.name for revision in source.revisions])
-    matches = matching.match(source, site, settings, defaults)
-    new_names = matching.target_names(source, site, matches, rename=settings.on_conflict == "rename")
+def plan_service(
+    source: Workload, parts: ServiceParts, settings: Settings, defaults: Defaults, knative: KnativeSettings
+) -> ServicePlan:
+    ownership.refuse_leaving(parts, [revision.name for revision in source.revisions])
+    matches = matching.match(source, parts, settings, defaults)
+    new_names = matching.target_names(source, parts, matches, rename=settings.on_conflict is OnConflict.RENAME)
     workload = matching.renamed(source, new_names)
-    _refuse_conflicts(workload, site, settings, defaults, matches)
+    _refuse_conflicts(workload, parts, settings, defaults, matches)
     found = {new_names.get(name, name): obj for name, obj in matches.found.items()}
-    filled = {new_names.get(name, name): spec for name, spec in defaults.specs.items()}
 
-    existing = site.head(workload.kind) or (None if site.is_parked else site.configuration)
+    existing = parts.of_kind(workload.kind) or (None if parts.is_parked else parts.configuration)
     changes = compare.template_changes(workload, existing, defaults) if existing else []
-    tail = numbering.tail_of(workload)
-    kept = None if changes or not existing else counter.kept_numbers(workload, site, found, tail)
-    shielded = visibility.needs_shield(workload, site)
-    head = _head(workload, None if changes else existing, defaults, bool(existing), shielded)
-    result = Plan(
-        workload, site, settings, Order.HOLD, head, new_names, found, filled, tail, kept or Numbering({}, 0), changes
+    kept = counter.kept_numbers(workload, parts, found) if existing and not changes else None
+    starts_cluster_local = visibility.must_start_cluster_local(workload, parts)
+    manifest = _manifest(workload, None if changes else existing, defaults, bool(existing), starts_cluster_local)
+    if kept:
+        order, numbers = Order.UPDATE if _is_whole(workload, parts) else Order.HOLD, kept
+    elif not (found or new_names) and _is_plain(workload, parts, settings):
+        order, numbers = Order.PLAIN, Numbering({workload.latest_created: 1}, 1)
+    else:
+        order, numbers = Order.HOLD, counter.new_numbers(workload, parts, manifest, knative.rollouts)
+    plan = ServicePlan(
+        source=source,
+        parts=parts,
+        settings=settings,
+        defaults=defaults,
+        knative=knative,
+        workload=workload,
+        order=order,
+        manifest=manifest,
+        names=new_names,
+        found=found,
+        latest_candidates=counter.latest_candidates(workload, parts) if kept else numbering.latest_candidates(workload),
+        numbering=numbers,
+        template_changes=changes,
+        exposed=visibility.exposed(workload, parts),
+        starts_cluster_local=starts_cluster_local,
     )
-    result.shielded, result.exposed = shielded, visibility.exposed(workload, site)
-    if kept and _is_whole(workload, site):
-        result.order = Order.UPDATE if _differs(result) else Order.NONE
-    elif _is_plain(result):
-        result.order, result.numbering = Order.PLAIN, Numbering({tail[0]: 1}, 1)
-    elif not kept:
-        counter.renumber(result)
-    if result.order is not Order.NONE and (live := site.head(workload.kind)) and (manager := ownership.manager(live)):
+    if order is Order.UPDATE and not _differs(plan):
+        return replace(plan, order=Order.NONE)
+    _refuse_managed(workload, parts)
+    return plan
+
+
+def plan_again(plan: ServicePlan, parts: ServiceParts) -> ServicePlan:
+    return plan_service(plan.source, parts, plan.settings, plan.defaults, plan.knative)
+
+
+def _refuse_managed(workload: Workload, parts: ServiceParts) -> None:
+    existing = parts.of_kind(workload.kind)
+    if existing and (manager := ownership.manager(existing)):
         raise Conflict(
-            f"{manager} manages the {workload.kind} at the target, and would undo the restore while it runs. "
-            'Take it out of there first, or set on_conflict to "skip".'
+            f"{manager} manages the {workload.kind} at the target, and would undo the restore while it runs",
+            'Take it out of there first, or set on_conflict to "skip"',
         )
-    return result
 
 
 def _refuse_conflicts(
-    workload: Workload, site: Site, settings: Settings, defaults: Defaults, matches: matching.Matches
+    workload: Workload, parts: ServiceParts, settings: Settings, defaults: Defaults, matches: matching.Matches
 ) -> None:
-    is_kin = any(controls(site.configuration, obj) for obj in matches.found.values()) or bool(
-        site.configuration and not compare.template_changes(workload, site.configuration, defaults)
+    shares_revisions = any(controls(parts.configuration, obj) for obj in matches.found.values())
+    is_same_application = shares_revisions or bool(
+        parts.configuration and not compare.template_changes(workload, parts.configuration, defaults)
     )
-    if strangers := ownership.strangers(workload, site, is_kin):
+    if strangers := ownership.strangers(workload, parts, is_same_application):
         raise Conflict(
-            f"{'; '.join(strangers)}. Remove that, restore under another name with name_map, "
-            'or set on_conflict to "skip".'
+            "; ".join(strangers), 'Remove that, restore under another name with name_map, or set on_conflict to "skip"'
         )
-    if matches.collisions and settings.on_conflict != "rename":
+    if matches.collisions and settings.on_conflict is not OnConflict.RENAME:
         reasons = [f"Revision {name} at the target {why}" for name, why in matches.foreign.items()]
         for name, ((what, has, wanted), *_more) in matches.differing.items():
             reasons.append(f"Revision {name} exists on the target with another {what} ({has}, the backup has {wanted})")
-        raise Conflict(
-            f'{"; ".join(reasons)}. Set on_conflict to "rename" to restore it under a new name, or to "skip".'
-        )
+        raise Conflict("; ".join(reasons), 'Set on_conflict to "rename" to restore it under a new name, or to "skip"')
 
 
-def _head(workload: Workload, unchanged: Object | None, defaults: Defaults, exists: bool, shielded: bool) -> Object:
-    manifest, template = workload.manifest, workload.template
+def _manifest(
+    workload: Workload, unchanged: Object | None, defaults: Defaults, exists: bool, starts_cluster_local: bool
+) -> Object:
+    """unchanged is the target's object, where its template is the workload's already."""
+    template = workload.template
     if unchanged:
         template = template_of(unchanged)
     elif defaults.template and (exists or workload.kind != "Service"):
         # Some defaults are filled in only on creation, and we write this template by an update.
-        name = {"name": name} if (name := dig(template, "metadata", "name")) else {}
-        own = {key: value for key, value in compare.template_metadata(defaults.template).items() if key != "name"}
-        template = {"metadata": own | name, "spec": defaults.template["spec"]}
-    stored = compare.pod(workload, (template if unchanged else defaults.template or template)["spec"])
-    fingerprint = compare.fingerprint(workload.template["spec"], annotation(manifest, names.FINGERPRINT), stored)
-    head = {**manifest, "spec": {**manifest["spec"], "template": template}}
-    head = metadata.with_entries(head, "annotations", {names.FINGERPRINT: fingerprint})
-    if shielded:
-        head = metadata.with_entries(head, "labels", {names.VISIBILITY: visibility.CLUSTER_LOCAL})
-    return metadata.signed(head)
+        meta = {key: value for key, value in compare.template_metadata(defaults.template).items() if key != "name"}
+        if name := dig(template, "metadata", "name"):
+            meta["name"] = name
+        template = {"metadata": meta, "spec": defaults.template["spec"]}
+    stored = template if unchanged else defaults.template or template
+    recorded = annotation(workload.manifest, names.FINGERPRINT)
+    fingerprint = compare.fingerprint(workload.template["spec"], recorded, compare.pod(workload, stored["spec"]))
+    manifest = {**workload.manifest, "spec": {**workload.manifest["spec"], "template": template}}
+    manifest = metadata.with_entries(manifest, "annotations", {names.FINGERPRINT: fingerprint or None})
+    if starts_cluster_local:
+        manifest = metadata.with_entries(manifest, "labels", {names.VISIBILITY: visibility.CLUSTER_LOCAL})
+    return metadata.signed(manifest)
 
 
-def _is_whole(workload: Workload, site: Site) -> bool:
-    if site.is_held or workload.kind != "Service":
-        return not site.is_held
-    return controls(site.service, site.configuration) and (site.route is None or controls(site.service, site.route))
+def _is_whole(workload: Workload, parts: ServiceParts) -> bool:
+    """Whether nothing is held, and the Service owns its Configuration and its Route."""
+    if parts.is_held:
+        return False
+    if workload.kind != "Service":
+        return True
+    owns_route = parts.route is None or controls(parts.service, parts.route)
+    return controls(parts.service, parts.configuration) and owns_route
 
 
-def _differs(result: Plan) -> bool:
-    existing = result.site.head(result.workload.kind) or {}
+def _differs(plan: ServicePlan) -> bool:
+    existing = plan.parts.of_kind(plan.workload.kind) or {}
     return bool(
-        result.missing
-        or result.exposed
-        or metadata.differences(existing, result.head)
-        or traffic_differs(result.workload, existing)
-        or any(revision_changes(result, name) for name in result.numbering.labels)
+        plan.missing
+        or plan.exposed
+        or metadata.differences(existing, plan.manifest)
+        or traffic_differs(plan.workload, existing)
+        or any(revision_changes(plan, name) for name in plan.numbering.labels)
     )
 
 
-def _is_plain(result: Plan) -> bool:
-    workload, site, revision = result.workload, result.site, result.workload.revisions[0]
-    own = compare.template_metadata(workload.template)
+def _is_plain(workload: Workload, parts: ServiceParts, settings: Settings) -> bool:
+    """Whether the Revision that Knative makes of a new Service is exactly the one in the backup."""
+    if workload.kind != "Service" or parts.service or parts.configuration or parts.route or parts.revisions:
+        return False
+    if len(workload.revisions) > 1 or workload.generation > 1 or parts.find(names.generated_name(workload.name, 2)):
+        return False
+    revision, meta = workload.revisions[0], compare.template_metadata(workload.template)
     return (
-        result.is_service
-        and not (site.service or site.configuration or site.route or site.revisions or result.found)
-        and (len(workload.revisions), workload.generation) == (1, 1)
-        and not site.find(names.generated_name(workload.name, 2))
-        and revision.name == own.get("name", names.generated_name(workload.name, 1))
-        and (revision.spec, revision.labels) == (workload.template["spec"], own.get("labels", {}))
-        and metadata.authored(revision.annotations) == own.get("annotations", {})
-        and not (pinned_images(revision, result.settings) or result.renamed)
-        and result.settings.start_pods
+        revision.name == meta.get("name", names.generated_name(workload.name, 1))
+        and revision.spec == workload.template["spec"]
+        and revision.labels == meta.get("labels", {})
+        and metadata.authored(revision.annotations) == meta.get("annotations", {})
+        and not pinned_images(revision, settings)
+        and settings.start_pods
     )

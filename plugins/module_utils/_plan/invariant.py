@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .._model import names
 from .._model.objects import dig, template_of
-from .site import Site
+from .._model.parts import ServiceParts
 
 _LABEL = f"metadata.labels[{names.GENERATION}]"
 
@@ -21,30 +21,30 @@ class Fault(NamedTuple):
     found: object
 
 
-def template_revision(site: Site) -> str | None:
+def template_revision(parts: ServiceParts) -> str | None:
     """The Revision that Knative takes for the template's."""
-    template, numbers = template_of(site.configuration), site.numbers
+    template, numbers = template_of(parts.configuration), parts.generation_labels
     if name := dig(template, "metadata", "name"):
         fits = name in numbers and (
-            numbers[name] == site.generation or site.revisions[name]["spec"] == template["spec"]
+            numbers[name] == parts.generation or parts.revisions[name]["spec"] == template["spec"]
         )
         return name if fits else None
-    return next((name for name, number in sorted(numbers.items()) if number == site.generation), None)
+    return next((name for name, number in sorted(numbers.items()) if number == parts.generation), None)
 
 
-def faults(site: Site) -> list[Fault]:
-    numbers, found = site.numbers, []
+def faults(parts: ServiceParts) -> list[Fault]:
+    numbers, found = parts.generation_labels, []
     shared = {number for number, count in Counter(numbers.values()).items() if count > 1}
     for name, number in sorted(numbers.items()):
         if number is None:
             found.append(Fault("Revision", name, _LABEL, "a number", None))
-        elif number > site.generation:
-            expected = f"at most {site.generation}, or a later deploy reuses this Revision and serves its old code"
+        elif number > parts.generation:
+            expected = f"at most {parts.generation}, or a later deploy reuses this Revision and serves its old code"
             found.append(Fault("Revision", name, _LABEL, expected, number))
         elif number in shared:
             found.append(Fault("Revision", name, _LABEL, "a number that no other Revision has", number))
-    if site.configuration:
-        following = names.generated_name(site.configuration["metadata"]["name"], site.generation + 1)
-        if site.find(following) and following not in {fault.name for fault in found}:
+    if parts.configuration:
+        following = names.generated_name(parts.configuration["metadata"]["name"], parts.generation + 1)
+        if parts.find(following) and following not in {fault.name for fault in found}:
             found.append(Fault("Revision", following, "metadata.name", "free for the next deploy", "taken"))
     return found

@@ -10,7 +10,7 @@ from .._model import images, names
 from .._model.bundle import Revision
 from .._model.objects import SERVING, Object, containers, dig, uid
 from . import compare, metadata
-from .plan import pinned_images
+from .service_plan import pinned_images
 from .settings import Settings
 
 
@@ -27,11 +27,15 @@ def parked(template: Object, generation: int) -> Object:
     return {"metadata": own, "spec": template["spec"]}
 
 
-def parked_configuration(head: Object, annotations: dict[str, str]) -> Object:
-    meta = {"name": head["metadata"]["name"], "namespace": head["metadata"]["namespace"], "annotations": annotations}
+def parked_configuration(manifest: Object, annotations: dict[str, str]) -> Object:
+    meta = {
+        "name": manifest["metadata"]["name"],
+        "namespace": manifest["metadata"]["namespace"],
+        "annotations": annotations,
+    }
     # The Service's labels, since a policy may require some.
-    meta["labels"] = metadata.entries(head, "labels")
-    spec = {"template": parked(head["spec"]["template"], 1)}
+    meta["labels"] = metadata.entries(manifest, "labels")
+    spec = {"template": parked(manifest["spec"]["template"], 1)}
     return {"apiVersion": SERVING, "kind": "Configuration", "metadata": meta, "spec": spec}
 
 

@@ -13,10 +13,10 @@ from .._model.bundle import Revision, Workload
 from .._model.changes import Change
 from .._model.changes import changes as field_changes
 from .._model.objects import Object, annotation, controller, controls, copied, dig, generation_label
+from .._model.parts import ServiceParts
 from . import compare, metadata
 from .compare import Defaults
 from .settings import Settings
-from .site import Site
 
 
 @dataclass
@@ -38,21 +38,21 @@ class Matches:
         return {name: obj["metadata"]["name"] for name, obj in self.found.items() if obj["metadata"]["name"] != name}
 
 
-def match(workload: Workload, site: Site, settings: Settings, defaults: Defaults) -> Matches:
+def match(workload: Workload, parts: ServiceParts, settings: Settings, defaults: Defaults) -> Matches:
     matches = Matches()
-    newest_first = sorted(site.revisions.values(), key=lambda obj: -(generation_label(obj) or 0))
+    newest_first = sorted(parts.revisions.values(), key=lambda obj: -(generation_label(obj) or 0))
     copies: dict[str, list[Object]] = {}
     for obj in newest_first:
         copies.setdefault(annotation(obj, names.RENAMED_FROM), []).append(obj)
     claimed = {revision.name for revision in workload.revisions if not revision.name_guessed}
 
     def differences(revision: Revision, obj: Object) -> list[Change]:
-        return _differences(workload, revision, obj, site, settings, defaults)
+        return _differences(workload, revision, obj, parts, settings, defaults)
 
     for revision in workload.revisions:
-        namesake = None if revision.name_guessed else site.find(revision.name)
+        namesake = None if revision.name_guessed else parts.find(revision.name)
         # A copy that we renamed has the name by chance; it is the backup's only if the content says so.
-        obstacle = _obstacle(namesake, site) if namesake else ""
+        obstacle = _obstacle(namesake, parts) if namesake else ""
         changes = differences(revision, namesake) if namesake and not obstacle else []
         if namesake and not obstacle and not changes and not _stands_in(namesake, claimed):
             matches.found[revision.name] = namesake
@@ -60,7 +60,7 @@ def match(workload: Workload, site: Site, settings: Settings, defaults: Defaults
         others = copies.get(revision.name, [])
         if revision.name_guessed:
             others = [obj for obj in newest_first if obj["metadata"]["name"] not in claimed and _alike(revision, obj)]
-        if twin := next((obj for obj in others if not _obstacle(obj, site) and not differences(revision, obj)), None):
+        if twin := next((obj for obj in others if not _obstacle(obj, parts) and not differences(revision, obj)), None):
             matches.found[revision.name] = twin
         elif changes:
             matches.differing[revision.name] = changes
@@ -73,11 +73,11 @@ def _stands_in(obj: Object, claimed: set[str]) -> bool:
     return annotation(obj, names.RENAMED_FROM) in claimed
 
 
-def _obstacle(obj: Object, site: Site) -> str:
+def _obstacle(obj: Object, parts: ServiceParts) -> str:
     if obj["metadata"].get("deletionTimestamp"):
         return "is being deleted"
     owner = controller(obj)
-    if owner and not controls(site.configuration, obj):
+    if owner and not controls(parts.configuration, obj):
         return f"belongs to another {owner.get('kind')}, {owner.get('name')}"
     return ""
 
@@ -91,12 +91,12 @@ def _alike(revision: Revision, obj: Object) -> bool:
 
 
 def _differences(
-    workload: Workload, revision: Revision, obj: Object, site: Site, settings: Settings, defaults: Defaults
+    workload: Workload, revision: Revision, obj: Object, parts: ServiceParts, settings: Settings, defaults: Defaults
 ) -> list[Change]:
     found, filled = clean.revision(obj), defaults.specs.get(revision.name)
     spec = compare.pod(workload, found.spec)
     # A Revision that Knative made from the template has its Service's fingerprint.
-    marks = [annotation(holder, names.FINGERPRINT) for holder in (obj, site.service, site.configuration)]
+    marks = [annotation(holder, names.FINGERPRINT) for holder in (obj, parts.service, parts.configuration)]
     recorded = revision.annotations.get(names.FINGERPRINT, "")
     changes: list[Change] = []
     if not compare.same_but_images(revision.spec, recorded, spec, marks, filled, defaults.lenient):
@@ -121,30 +121,30 @@ def _at(values: list[str], index: int) -> str:
     return values[index] if index < len(values) else ""
 
 
-def target_names(workload: Workload, site: Site, matches: Matches, rename: bool) -> dict[str, str]:
+def target_names(workload: Workload, parts: ServiceParts, matches: Matches, rename: bool) -> dict[str, str]:
     """The Revisions that have, or get, another name at the target."""
     new = matches.other_names()
     taken = {revision.name for revision in workload.revisions if not revision.name_guessed}
     for revision in workload.revisions:
-        crowded = revision.name_guessed and (site.find(revision.name) or site.generation >= revision.generation)
+        crowded = revision.name_guessed and (parts.find(revision.name) or parts.generation >= revision.generation)
         if revision.name not in matches.found and (crowded or (rename and revision.name in matches.collisions)):
-            new[revision.name] = _free_name(revision.name, workload, site, taken)
+            new[revision.name] = _free_name(revision.name, workload, parts, taken)
             taken.add(new[revision.name])
     return new
 
 
-def _free_name(name: str, workload: Workload, site: Site, taken: set[str]) -> str:
+def _free_name(name: str, workload: Workload, parts: ServiceParts, taken: set[str]) -> str:
     generated = number_in(name, workload.name)
-    parts = re.fullmatch(r"(.*?)([0-9]{1,9})", name)
-    stem, digits = (parts[1], parts[2]) if parts else (name + "-", "1")
-    known = (number_in(other, workload.name) for other in (*taken, *site.revisions))
-    number = max(site.generation, workload.generation - 1, *known, 0) if generated else int(digits)
+    numbered = re.fullmatch(r"(.*?)([0-9]{1,9})", name)
+    stem, digits = (numbered[1], numbered[2]) if numbered else (name + "-", "1")
+    known = (number_in(other, workload.name) for other in (*taken, *parts.revisions))
+    number = max(parts.generation, workload.generation - 1, *known, 0) if generated else int(digits)
     while True:
         number += 1
         suffix = str(number).zfill(len(digits))
         candidate = stem[: names.LONGEST_NAME - len(suffix)] + suffix
         candidate = names.generated_name(workload.name, number) if generated else candidate
-        if candidate not in taken and not site.find(candidate):
+        if candidate not in taken and not parts.find(candidate):
             return candidate
 
 
@@ -167,6 +167,7 @@ def renamed(workload: Workload, new: dict[str, str]) -> Workload:
 
 def follow(manifest: Object, new: dict[str, str]) -> None:
     """Point the traffic of a Service or Route at the new names."""
-    for target in dig(manifest, "spec", "traffic") or []:
-        if target.get("revisionName") in new:
+    traffic = dig(manifest, "spec", "traffic")
+    for target in traffic if isinstance(traffic, list) else []:
+        if dig(target, "revisionName") in new:
             target["revisionName"] = new[target["revisionName"]]

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 
 from .._model import names
 from .._model.changes import Change, changes
@@ -28,9 +29,9 @@ def signed(manifest: Object, **facts: str) -> Object:
     return with_entries(manifest, "annotations", {names.APPLIED: text})
 
 
-def with_entries(manifest: Object, section: str, more: dict[str, str]) -> Object:
-    """A copy with these labels or annotations. "" takes one away."""
-    merged = {key: value for key, value in (entries(manifest, section) | more).items() if value or key not in more}
+def with_entries(manifest: Object, section: str, more: Mapping[str, str | None]) -> Object:
+    """A copy with these labels or annotations. None takes one away."""
+    merged = {key: value for key, value in {**entries(manifest, section), **more}.items() if value is not None}
     return {**manifest, "metadata": {**manifest["metadata"], section: merged}}
 
 

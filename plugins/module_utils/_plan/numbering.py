@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Choose the generation labels, and the generation at which the Configuration ends.
 
-The tail is the latest ready Revision, those after it that were not Ready, and the template's. Knative takes the Ready
-Revision with the highest label for the latest, so the tail gets the highest labels, in its order.
+The candidates for "latest" are the latest ready Revision, those after it that were not Ready, and the template's.
+Knative takes the Ready Revision with the highest label for the latest, so they get the highest labels, in that order.
 """
 
 from __future__ import annotations
@@ -20,9 +20,13 @@ _LOOKAHEAD = 100
 class Numbering:
     labels: dict[str, int]
     generation: int
+    # The Configuration gets a template from which no Revision can be made, while it counts up.
+    parks: bool = False
+    # The Route keeps following the latest Revision, so that Knative's gradual rollout moves the traffic.
+    gradual: bool = False
 
 
-def tail_of(workload: Workload) -> list[str]:
+def latest_candidates(workload: Workload) -> list[str]:
     if workload.latest_ready in (None, workload.latest_created):
         return [workload.latest_created]
     start = workload.revision(str(workload.latest_ready))
@@ -31,26 +35,32 @@ def tail_of(workload: Workload) -> list[str]:
 
 
 def number(
-    wanted: dict[str, int], tail: list[str], present: dict[str, int | None], least: int, named: Callable[[int], bool]
+    wanted: dict[str, int],
+    candidates: list[str],
+    present: dict[str, int | None],
+    least: int,
+    named: Callable[[int], bool],
 ) -> Numbering:
     """wanted has the source's labels and present the target's. named(n) says whether n's generated name is taken."""
     labels: dict[str, int] = {}
     used: set[int] = set()
     # Those that are there choose first: changing a label restarts the Revision's pods.
-    head = sorted((name for name in {*present, *wanted} if name not in tail), key=lambda n: (not present.get(n), n))
-    for name in head:
+    older = sorted(
+        (name for name in {*present, *wanted} if name not in candidates), key=lambda n: (not present.get(n), n)
+    )
+    for name in older:
         label = present.get(name) or wanted.get(name) or 1
         while label in used:
             label += 1
         labels[name] = label
         used.add(label)
     last = max(used, default=0)
-    for name in tail:
+    for name in candidates:
         labels[name] = last = max(last + 1, present.get(name) or wanted.get(name, 0))
     generation = max(last, least)
     while taken := [n for n in range(generation + 1, generation + _LOOKAHEAD) if named(n)]:
         generation = taken[-1]
-    labels[tail[-1]] = generation
+    labels[candidates[-1]] = generation
     return Numbering(labels, generation)
 
 

@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The options that shape a restore."""
+"""The options that shape an import, read once into types."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
+from enum import Enum
+from typing import Any
 
 from .._errors import KnopsError
 from .._model.objects import Object
@@ -13,11 +16,18 @@ CONCURRENCY = 16
 MAX_WAITING_LIVE, MAX_WAITING_NEW = 64, 256
 
 
+class OnConflict(Enum):
+    FAIL = "fail"
+    RENAME = "rename"
+    SKIP = "skip"
+
+
 @dataclass(frozen=True)
 class Settings:
+    check_mode: bool = False
     pin_digests: bool = True
     create_namespace: bool = True
-    on_conflict: str = "fail"
+    on_conflict: OnConflict = OnConflict.FAIL
     overwrite: bool = False
     start_pods: bool = True
     wait: bool = True
@@ -25,16 +35,18 @@ class Settings:
     max_failures: int | None = None
     concurrency: int = CONCURRENCY
     max_waiting: int | None = None
-    # Whether the target rolls every Service out gradually; None where its settings cannot be read.
-    rollouts: bool | None = None
+    verify: bool = False
 
     @classmethod
-    def from_params(cls, params: Object) -> Settings:
+    def from_params(cls, params: Object, check_mode: bool = False) -> Settings:
         given = {field.name: params[field.name] for field in fields(cls) if params.get(field.name) is not None}
-        for name, least in (("concurrency", 1), ("wait_timeout", 1), ("max_failures", 0), ("max_waiting", 0)):
+        for name, least in _LEAST.items():
             if given.get(name, least) < least:
-                raise KnopsError(f"{name} is {given[name]}: set it to {least} or more.")
-        return cls(**given)
+                raise KnopsError(f"{name} is {given[name]}", f"set it to {least} or more")
+        for name, read in _READERS.items():
+            if name in given:
+                given[name] = read(given[name])
+        return cls(**given, check_mode=check_mode)
 
     def gives_up(self, failures: int) -> bool:
         return self.max_failures is not None and failures >= max(self.max_failures, 1)
@@ -46,3 +58,10 @@ class Settings:
         if self.max_failures is not None or self.concurrency < CONCURRENCY:
             return 0
         return MAX_WAITING_LIVE if is_live else MAX_WAITING_NEW
+
+
+_LEAST = {"concurrency": 1, "wait_timeout": 1, "max_failures": 0, "max_waiting": 0}
+# For each option that is more than a number or a boolean, what reads it.
+_READERS: dict[str, Callable[[Any], object]] = {
+    "on_conflict": OnConflict,
+}

@@ -8,50 +8,53 @@ from .._errors import KnopsError
 from .._model import names
 from .._model.bundle import Workload
 from .._model.objects import Object, dig, label
-from .site import Site
+from .._model.parts import ServiceParts
 
 CLUSTER_LOCAL = "cluster-local"
 
 
-def core_service(site: Site, tag: str) -> Object | None:
+def core_service(parts: ServiceParts, tag: str) -> Object | None:
     """The core Service of a tag that the Route serves. "" is the untagged address."""
-    name = dig(site.route, "metadata", "name")
+    name = dig(parts.route, "metadata", "name")
     if not tag:
-        return site.addresses.get(name)
-    urls = [target.get("url") for target in dig(site.route, "status", "traffic") or [] if target.get("tag") == tag]
+        return parts.core_services.get(name)
+    urls = [target.get("url") for target in dig(parts.route, "status", "traffic") or [] if target.get("tag") == tag]
     if not urls:
         return None
     # The cluster's templates make the host's name; the default is the last guess.
     host = str(urls[0]).partition("://")[2]
     guesses = (host.partition(".")[0], f"{tag}-{name}", f"{name}-{tag}")
-    return next((site.addresses[guess] for guess in guesses if guess in site.addresses and guess != name), None)
+    return next(
+        (parts.core_services[guess] for guess in guesses if guess in parts.core_services and guess != name), None
+    )
 
 
-def exposed(workload: Workload, site: Site) -> list[str]:
+def exposed(workload: Workload, parts: ServiceParts) -> list[str]:
     """The private tags that lack their label at the target."""
     tags = {"", *(target["tag"] for target in workload.traffic)}
-    local = private_addresses(site.route or {})
+    local = private_addresses(parts.route or {})
     # Beside a public address, a cluster-local one proves the label, also where core Services cannot be read.
     proven = set() if "" in local else set(local)
     return [
         tag
         for tag in workload.private_tags
-        if tag in tags and tag not in proven and not label(core_service(site, tag), names.VISIBILITY)
+        if tag in tags and tag not in proven and not label(core_service(parts, tag), names.VISIBILITY)
     ]
 
 
-def needs_shield(workload: Workload, site: Site) -> bool:
+def must_start_cluster_local(workload: Workload, parts: ServiceParts) -> bool:
     """Whether the whole Service must stay cluster-local until its private tags are labelled."""
-    tags = exposed(workload, site)
+    tags = exposed(workload, parts)
     if not tags or label(workload.manifest, names.VISIBILITY):
         return False
-    if not site.served or "" in private_addresses(site.route or {}):
+    if not parts.served or "" in private_addresses(parts.route or {}):
         return True
-    if new := [tag for tag in tags if core_service(site, tag) is None]:
+    if new := [tag for tag in tags if core_service(parts, tag) is None]:
         raise KnopsError(
             f"its tag {new[0]} is private by a label on a core Service, and the target serves this Service in public "
-            "without that tag: Knative would publish the tag before it could be labelled. Label the target's Service "
+            "without that tag: Knative would publish the tag before it could be labelled",
+            "Label the target's Service "
             f"{names.VISIBILITY}={CLUSTER_LOCAL} for the time of this run, which takes it off the public ingress, "
-            "or take the tag out with patches."
+            "or take the tag out with patches.",
         )
     return False

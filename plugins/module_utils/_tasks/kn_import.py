@@ -1,83 +1,68 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What kn_import does."""
+"""What kn_import does: load, plan, and then print the plan or carry it out."""
 
 from __future__ import annotations
 
-from .._apply.objects import close
+from .._apply.executor import carry_out
 from .._apply.run import Run
 from .._apply.signals import stop_on_signal
+from .._apply.tally import Tally
 from .._cluster.client import Cluster
 from .._errors import KnopsError
-from .._model.objects import Object
+from .._model.objects import Key, Object
+from .._model.problem import Effect, Problem
 from .._module.run import Call
-from .._plan.plan import Order
+from .._plan import results
+from .._plan.import_plan import ImportPlan
 from .._plan.settings import Settings
-from .._preflight.ledger import Ledger
-from .._preflight.preflight import Preflight
-from .._preflight.target import Target
+from .._prepare.prepare import prepare
 from .._progress import Progress
+from .._report.differences import summed_up
 from .._source.wanted import load
-from .kn_verify import compare, summed_up
+from .._target.target import Target
+from .._verify.comparison import compare
+from .import_result import import_result
 
 
 def restore(call: Call, progress: Progress) -> Object:
-    settings = Settings.from_params(call.params)
+    settings = Settings.from_params(call.params, call.check_mode)
     with Cluster(call.params, "target") as cluster:
-        wanted = load(call.params, cluster.namespace, progress)
-        ledger = Ledger(len(wanted.bundle.workloads) + len(wanted.skipped), progress, call.check_mode)
-        ledger.warnings += wanted.bundle.warnings
-        for workload, why in wanted.skipped:
-            ledger.skip(workload, why)
-        preflight = Preflight(Target(cluster), wanted, settings, ledger)
+        wanted, target = load(call.params, cluster.namespace, progress), Target(cluster)
         with progress.phase("checking the Services with the target"):
-            preflight.run()
+            plan = prepare(wanted, target, settings)
+        tally = Tally(len(wanted.bundle.workloads) + len(wanted.skipped), progress, settings.check_mode)
+        tally.record_new(results.left_out(plan))
+        if not settings.check_mode:
+            with stop_on_signal() as stop:
+                plan = carry_out(plan, Run(target, progress, tally, stop))
+        elif not plan.is_stopped and not settings.gives_up(tally.failures):
+            tally.record_new(results.planned(plan))
+        tally.record_new(results.not_started(s.source, "the run was stopped") for s in plan.services.values())
         verdict: Object = {}
-        try:
-            if call.check_mode and not ledger.fatal:
-                _preview(preflight)
-            elif not ledger.fatal:
-                with stop_on_signal() as stop:
-                    Run(preflight, progress, stop).everything()
-            if call.params["verify"] and not (call.check_mode or ledger.fatal):
-                with progress.phase("comparing the target with the backup"):
-                    verdict = _verify(preflight)
-        except KnopsError as error:
-            ledger.fatal.append(str(error))
-        for workload in preflight.workloads.values():
-            if workload.key not in ledger.services:
-                ledger.skip(workload, "not started, since the run was stopped.", warn=False)
-        ledger.warnings += [f"The target warns: {text}" for text in cluster.warnings]
-    return ledger.result(call.diff) | verdict
+        if settings.verify and not settings.check_mode and not plan.is_stopped:
+            with progress.phase("comparing the target with the backup"):
+                plan, verdict = _verify(plan, target, tally)
+        tally.warnings += [f"The target warns: {text}" for text in cluster.warnings]
+    return import_result(plan, tally, call.diff) | verdict
 
 
-def _preview(preflight: Preflight) -> None:
-    ledger = preflight.ledger
-    for name in preflight.new_namespaces:
-        ledger.unchecked.append(f"whether the target accepts the objects of namespace {name}, which does not exist yet")
-    for key in sorted(preflight.deferred & preflight.workloads.keys()):
-        if key.namespace not in preflight.new_namespaces:
-            ledger.unchecked.append(f"whether the target accepts {key}, whose ServiceAccount does not exist yet")
-    ledger.warnings += [f"Not checked: {text}." for text in ledger.unchecked]
-    if preflight.settings.gives_up(ledger.failures):
-        return
-    for plan in preflight.plans.values():
-        ledger.finish(plan, plan, plan.site)
-        ledger.changed |= plan.order is not Order.NONE
-    for object_plan in preflight.objects.values():
-        close(preflight, object_plan)
-        ledger.changed |= object_plan.outcome != "unchanged"
-
-
-def _verify(preflight: Preflight) -> Object:
+def _verify(plan: ImportPlan, target: Target, tally: Tally) -> tuple[ImportPlan, Object]:
     """Compare what the import reports as right, from a new reading where it has written."""
-    ledger, target, done = preflight.ledger, preflight.target, ("created", "updated", "unchanged")
-    workloads = [workload for key, workload in preflight.workloads.items() if ledger.outcome(key) in done]
-    objects = [obj for key, obj in preflight.backed_up.items() if ledger.outcome(key) in done]
-    if ledger.changed:
-        target.read(workloads)
-        target.read_objects(objects)
-    found = compare(target, workloads, objects, preflight.settings, preflight.defaults, ledger.unchecked)
-    differences = [difference for listed in found.values() for difference in listed]
+
+    def is_restored(key: Key) -> bool:
+        outcome = tally.outcome(key)
+        return outcome is not None and outcome.is_restored
+
+    workloads = [service.source for key, service in plan.services.items() if is_restored(key)]
+    objects = [obj.wanted for key, obj in plan.objects.items() if is_restored(key)]
+    defaults = {key: service.defaults for key, service in plan.services.items()}
+    try:
+        state = target.read(workloads, objects, 0) if tally.changed else target.refreshed(plan.target)
+        comparison = compare(target, state, workloads, objects, plan.settings, defaults)
+    except KnopsError as error:
+        return plan.with_problems([Problem.of(error, Effect.STOPS_RUN)]), {}
+    differences = comparison.differences
+    problems = [Problem(Effect.UNCHECKED, text) for text in comparison.unchecked]
     if differences:
-        ledger.fatal.append(summed_up(differences))
-    return {"matches": not differences, "differences": differences}
+        problems.append(Problem(Effect.STOPS_RUN, summed_up(differences)))
+    return plan.with_problems(problems), {"matches": not differences, "differences": differences}

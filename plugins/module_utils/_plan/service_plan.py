@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What is to be done about one workload. Check mode prints a Plan, and a real run carries it out."""
+"""What is to be done about one workload. Check mode prints a ServicePlan, and a real run carries it out."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum
 
 from .._bundle import clean
@@ -11,11 +11,13 @@ from .._model import images, names
 from .._model.bundle import Revision, Workload
 from .._model.changes import Change
 from .._model.objects import Object, annotation, controls, dig, label, uid
+from .._model.parts import ServiceParts
 from .._model.traffic import resolve
 from . import metadata
+from .compare import Defaults
 from .numbering import Numbering
 from .settings import Settings
-from .site import Site
+from .target_state import KnativeSettings
 
 
 class Order(Enum):
@@ -25,28 +27,48 @@ class Order(Enum):
     HOLD = "keep the Configuration apart from its Service while it is filled"
 
 
-@dataclass
-class Plan:
+@dataclass(frozen=True)
+class ServicePlan:
+    # What it was planned from, so that it can be planned again when the target moves.
+    source: Workload
+    parts: ServiceParts
+    settings: Settings
+    defaults: Defaults
+    knative: KnativeSettings
+
     # With the names that its Revisions have at the target; so are all names below.
     workload: Workload
-    site: Site
-    settings: Settings
     order: Order
-    # The Service or Configuration as we write it.
-    head: Object
-    # The backup's name to the target's.
+    # The Service, or the Configuration that no Service owns, as we write it.
+    manifest: Object
+    # Each Revision that has another name at the target, by its name in the backup.
     names: dict[str, str]
+    # Those of its Revisions that the target has.
     found: dict[str, Object]
-    filled: dict[str, Object]
-    tail: list[str]
+    # The Revisions that Knative may take for the latest ready one, oldest first. The last is the template's.
+    latest_candidates: list[str]
     numbering: Numbering
     template_changes: list[Change]
-    parks: bool = False
-    # The Route keeps following the latest Revision, so that Knative's gradual rollout moves the traffic.
-    gradual: bool = False
-    # The Service is cluster-local until its private tags are labelled.
-    shielded: bool = False
-    exposed: list[str] = field(default_factory=list)
+    # The private tags that lack their label at the target, and whether the Service is cluster-local until they have it.
+    exposed: list[str]
+    starts_cluster_local: bool
+
+    @property
+    def latest_ready(self) -> str:
+        return self.latest_candidates[0]
+
+    @property
+    def latest_created(self) -> str:
+        return self.latest_candidates[-1]
+
+    @property
+    def final_manifest(self) -> Object:
+        if not self.starts_cluster_local:
+            return self.manifest
+        return metadata.signed(metadata.with_entries(self.manifest, "labels", {names.VISIBILITY: None}))
+
+    def backup_name(self, revision: str) -> str:
+        return next((old for old, new in self.names.items() if new == revision), revision)
 
     @property
     def is_service(self) -> bool:
@@ -72,22 +94,23 @@ class Plan:
     @property
     def routed(self) -> set[str]:
         """The Revisions that Knative will mark active."""
-        return {*self.named_targets, *([self.tail[0], self.tail[-1]] if self.follows_latest else [])}
+        return {*self.named_targets, *([self.latest_ready, self.latest_created] if self.follows_latest else [])}
 
     @property
-    def guarded(self) -> set[str]:
+    def kept_pending(self) -> set[str]:
         """Unrouted, but "pending" to the end: a strict collector takes a "reserve" one before it is the latest."""
-        unrouted = {self.tail[0], self.tail[-1]} - self.routed
+        unrouted = {self.latest_ready, self.latest_created} - self.routed
         eager = {revision.name for revision in self.workload.revisions if has_min_scale(revision)}
         return unrouted if self.settings.start_pods else unrouted - eager
 
-    def traffic(self, site: Site) -> list[Object]:
+    def traffic(self, parts: ServiceParts) -> list[Object]:
         """The final split. A Revision that was broken at the source may work here, and is then the latest."""
-        return resolve(self.workload.targets, site.latest_ready if site.latest_ready in self.tail else self.tail[0])
+        latest = parts.latest_ready if parts.latest_ready in self.latest_candidates else None
+        return resolve(self.workload.targets, latest or self.latest_ready)
 
 
-def traffic_differs(workload: Workload, head: Object) -> bool:
-    return resolve(dig(head, "spec", "traffic") or [], "") != resolve(workload.targets, "")
+def traffic_differs(workload: Workload, existing: Object) -> bool:
+    return resolve(dig(existing, "spec", "traffic") or [], "") != resolve(workload.targets, "")
 
 
 def owner_labels(name: str, service: Object | None, configuration: Object | None) -> dict[str, str]:
@@ -95,21 +118,21 @@ def owner_labels(name: str, service: Object | None, configuration: Object | None
     return labels | ({names.SERVICE: name, names.SERVICE_UID: uid(service)} if service else {})
 
 
-def revision_changes(result: Plan, name: str) -> list[Change]:
+def revision_changes(plan: ServicePlan, name: str) -> list[Change]:
     """What must change on a Revision that is at the target."""
-    site, obj = result.site, result.found.get(name) or result.site.revisions.get(name)
+    parts, obj = plan.parts, plan.found.get(name) or plan.parts.revisions.get(name)
     if obj is None:
         return []
-    labels = owner_labels(result.workload.name, site.service, site.configuration)
-    labels[names.GENERATION] = str(result.numbering.labels[name])
-    changes = [] if controls(site.configuration, obj) else [Change("owner", None, result.workload.name)]
+    labels = owner_labels(plan.workload.name, parts.service, parts.configuration)
+    labels[names.GENERATION] = str(plan.numbering.labels[name])
+    changes = [] if controls(parts.configuration, obj) else [Change("owner", None, plan.workload.name)]
     changes += [
         Change(f"metadata.labels[{k}]", label(obj, k) or None, v) for k, v in labels.items() if label(obj, k) != v
     ]
-    if is_left_pending(obj) and name not in result.routed:
+    if is_left_pending(obj) and name not in plan.routed:
         changes.append(Change(f"metadata.labels[{names.ROUTING_STATE}]", "pending", "reserve"))
-    if name in result.found:
-        changes += authored_changes(result.workload.revision(name), obj)
+    if name in plan.found:
+        changes += authored_changes(plan.workload.revision(name), obj)
     return changes
 
 

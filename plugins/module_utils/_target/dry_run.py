@@ -13,11 +13,10 @@ from .._errors import KnopsError
 from .._model import images
 from .._model.bundle import Revision, Workload
 from .._model.objects import Object
+from .._model.parts import ServiceParts
 from .._plan import features, manifests
-from .._plan.compare import Defaults
-from .._plan.plan import pinned_images
+from .._plan.service_plan import pinned_images
 from .._plan.settings import Settings
-from .._plan.site import Site
 
 # A new namespace gets its default ServiceAccount a moment later.
 _ACCOUNT_SECONDS = 15
@@ -55,42 +54,41 @@ def _nameless(obj: Object) -> Object:
 def _refusal(what: str, error: ApiError) -> KnopsError:
     if error.lacks_right or not error.is_refusal:
         return error
-    return KnopsError(f"the target refuses {what}: {error.detail.rstrip('.')}. {features.advice(error.detail)}")
+    return KnopsError(f"the target refuses {what}: {error.detail}", features.advice(error.detail))
 
 
-def head(cluster: Cluster, workload: Workload, site: Site) -> Object:
+def template(cluster: Cluster, workload: Workload, parts: ServiceParts) -> Object:
     """The template as the target would store it."""
     kind = kinds.SERVICE if workload.kind == "Service" else kinds.CONFIGURATION
     try:
-        template: Object = _create(cluster, kind, workload.manifest, not site.head(workload.kind))["spec"]["template"]
+        stored: Object = _create(cluster, kind, workload.manifest, not parts.of_kind(workload.kind))["spec"]["template"]
     except ApiError as error:
         raise _refusal(f"the {workload.kind}", error) from None
-    return template
+    return stored
 
 
-def revision(cluster: Cluster, workload: Workload, wanted: Revision, site: Site, settings: Settings) -> Object:
+def revision(cluster: Cluster, workload: Workload, wanted: Revision, parts: ServiceParts, settings: Settings) -> Object:
     """The Revision's spec as the target would store it, but for the digests that we pin."""
     manifest = manifests.revision(wanted, workload.namespace, settings)
     try:
-        spec: Object = _create(cluster, kinds.REVISION, manifest, not site.find(wanted.name))["spec"]
+        spec: Object = _create(cluster, kinds.REVISION, manifest, not parts.find(wanted.name))["spec"]
     except ApiError as error:
         if not settings.start_pods and features.is_about_initial_scale(error.detail):
             raise Unfit(
                 f"start_pods is false, but {cluster.title} starts a pod for every new Revision: it refuses an initial "
-                "scale of 0. Set allow-zero-initial-scale in its ConfigMap config-autoscaler, or leave start_pods on."
+                "scale of 0",
+                "Set allow-zero-initial-scale in its ConfigMap config-autoscaler, or leave start_pods on.",
             ) from None
         raise _refusal(f"Revision {wanted.name}", error) from None
     pairs = zip(pinned_images(wanted, settings), images.of(wanted.spec), strict=False)
     return images.replaced(spec, [image if pin else "" for pin, image in pairs])
 
 
-def defaults(
-    cluster: Cluster, workload: Workload, site: Site, settings: Settings, found: Defaults, names: set[str]
-) -> None:
-    """Add the named Revisions to what is known."""
-    for wanted in workload.revisions:
-        if wanted.name in names and wanted.name not in found.specs:
-            found.specs[wanted.name] = revision(cluster, workload, wanted, site, settings)
+def revisions(
+    cluster: Cluster, workload: Workload, parts: ServiceParts, settings: Settings, names: set[str]
+) -> dict[str, Object]:
+    named = [wanted for wanted in workload.revisions if wanted.name in names]
+    return {wanted.name: revision(cluster, workload, wanted, parts, settings) for wanted in named}
 
 
 def parking(cluster: Cluster, manifest: Object) -> None:
@@ -102,11 +100,11 @@ def parking(cluster: Cluster, manifest: Object) -> None:
         if not error.lacks_right and not is_full(error):
             raise Unfit(
                 f"{cluster.title} refuses the parked Configuration that an exact restore needs, in namespace "
-                f"{manifest['metadata']['namespace']}: {error.detail.rstrip('.')}. "
-                "Exempt the template label knops.knative/parked from what refused it (see docs/restore.md)."
+                f"{manifest['metadata']['namespace']}: {error.detail}",
+                "Exempt the template label knops.knative/parked from what refused it (see docs/restore.md).",
             ) from None
 
 
 def is_full(error: KnopsError) -> bool:
     """Knative tries a pod on each dry run of a Service, also where the change starts none."""
-    return "exceeded quota" in str(error) and "pods " in str(error)
+    return "exceeded quota" in error.cause and "pods " in error.cause

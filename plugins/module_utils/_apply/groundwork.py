@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Create the namespaces and ServiceAccounts that the remaining dry runs need, and make those."""
+
+from __future__ import annotations
+
+from .._cluster import kinds
+from .._cluster.errors import ApiError
+from .._cluster.parallel import each
+from .._plan import references
+from .._plan.import_plan import ImportPlan
+from .._prepare import dry_runs
+from . import objects
+from .run import Run
+
+
+def lay(plan: ImportPlan, run: Run) -> ImportPlan:
+    if run.stop.is_set() or plan.settings.gives_up(run.tally.failures):
+        return plan
+    with run.progress.phase("checking the Services with the target"):
+        each(lambda name: _create_namespace(plan, run, name), plan.new_namespaces)
+        waiting = [service for key, service in plan.services.items() if key in plan.awaiting_dry_run]
+        accounts = {references.account_of(service.source) for service in waiting}
+        written = [obj for key, obj in plan.objects.items() if key in accounts]
+        plan = plan.with_problems(filter(None, each(lambda obj: objects.restore(plan, obj, run), written)))
+        return dry_runs.catch_up_for_namespaces(plan, run.target)
+
+
+def _create_namespace(plan: ImportPlan, run: Run, name: str) -> None:
+    bundle = plan.wanted.bundle
+    meta = {
+        "name": name,
+        "labels": bundle.namespaces.get(name, {}),
+        "annotations": bundle.namespace_annotations.get(name, {}),
+    }
+    try:
+        run.target.cluster.create(kinds.NAMESPACE, {"apiVersion": "v1", "kind": "Namespace", "metadata": meta})
+    except ApiError as error:
+        if error.reason != "AlreadyExists":
+            raise
+    run.tally.changed = True

@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What is checked before the first write. To add a check, write problems() in a file of its own and list it here.
+
+A check reads the plan, and may ask the target, but writes nothing. Each sees only what the checks before it have left.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from .._model.problem import Problem
+from .._plan.import_plan import ImportPlan
+from .._target.target import Target
+from . import admission, borrowing, missing_kinds, namespaces, parking, references, rights
+
+Check = Callable[[ImportPlan, Target], Iterable[Problem]]
+
+# These run before the other objects are planned, so that those of a Service that fails here stop nothing.
+OF_SERVICES: tuple[Check, ...] = (
+    namespaces.problems,
+    references.problems,
+    borrowing.problems,
+    parking.problems,
+)
+OF_THE_WHOLE_PLAN: tuple[Check, ...] = (
+    missing_kinds.problems,
+    admission.problems,
+    rights.problems,
+)

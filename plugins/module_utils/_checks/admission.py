@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The target's webhooks and policies accept each object that would be written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .._cluster.errors import ApiError
+from .._cluster.parallel import each
+from .._model.problem import Effect, Problem
+from .._plan.import_plan import ImportPlan
+from .._plan.object_plan import ObjectPlan
+from .._target import objects
+from .._target.target import Target
+
+
+def problems(plan: ImportPlan, target: Target) -> Iterator[Problem]:
+    def refusal(obj: ObjectPlan) -> Problem | None:
+        try:
+            objects.send(target.cluster, plan.target.kinds[obj.key], obj, dry_run=True)
+        except ApiError as error:
+            # The check of the rights names a missing one, with all others.
+            if error.lacks_right or error.reason == "AlreadyExists":
+                return None
+            if not error.is_refusal:
+                raise
+            way_out = "Mend that at the target, or change the object with patches"
+            return Problem(Effect.FAILS, f"{obj.key}: the target refuses it: {error.detail}", way_out, obj.key)
+        return None
+
+    absent = plan.target.absent_namespaces
+    written = [obj for key, obj in plan.objects.items() if obj.outcome.is_write and key.namespace not in absent]
+    yield from filter(None, each(refusal, written))

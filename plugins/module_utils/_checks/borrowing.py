@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Traffic that names a Revision of another workload can be served at the target."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .._model import names
+from .._model.objects import label
+from .._model.problem import Effect, Problem
+from .._plan import references
+from .._plan.import_plan import ImportPlan
+from .._target.target import Target
+
+# From this release on, a Service routes only to its own Revisions.
+_OWN_REVISIONS_ONLY = (1, 21)
+
+
+def problems(plan: ImportPlan, _target: Target) -> Iterator[Problem]:
+    restored = {(key.namespace, r.name) for key, service in plan.services.items() for r in service.workload.revisions}
+    release = plan.target.knative.release
+    for key, service in plan.services.items():
+        for name in references.borrowed(service.workload):
+            found, subject = service.parts.find(name), f"{service.workload.title}: its traffic names Revision {name}"
+            if found is None and (key.namespace, name) not in restored:
+                way_out = "Restore from a file that has it, or change the traffic with patches"
+                yield Problem(Effect.FAILS, f"{subject}, which is in neither the backup nor the target", way_out, key)
+            elif name not in service.parts.revisions and release and release >= _OWN_REVISIONS_ONLY:
+                owner = label(found, names.CONFIGURATION) or "another Service"
+                cause = (
+                    f"{subject} of {owner}, and since release 1.21 Knative routes a Service only to its own Revisions"
+                )
+                yield Problem(Effect.FAILS, cause, "Use a Route that no Service owns for that split", key)

@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Read what the target's Knative is set to, as far as we may."""
+
+from __future__ import annotations
+
+import re
+
+from .._cluster import kinds
+from .._cluster.client import Cluster
+from .._cluster.errors import if_allowed
+from .._model.objects import Object, label
+from .._plan.target_state import KnativeSettings
+
+_SYSTEM = "knative-serving"
+
+
+def read_settings(cluster: Cluster) -> KnativeSettings:
+    network = _config(cluster, "config-network")
+    return KnativeSettings(rollouts=None if network is None else _has_rollouts(network), release=_release(cluster))
+
+
+def _config(cluster: Cluster, name: str) -> Object | None:
+    found = if_allowed(lambda: cluster.get(kinds.CONFIG_MAP, _SYSTEM, name))
+    return None if found is None else found.get("data") or {}
+
+
+def _has_rollouts(network: Object) -> bool:
+    return any(network.get(key, "").strip("0") for key in ("rollout-duration", "rolloutDuration"))
+
+
+def _release(cluster: Cluster) -> tuple[int, int] | None:
+    namespace = if_allowed(lambda: cluster.get(kinds.NAMESPACE, "", _SYSTEM))
+    found = re.match(r"v?(\d+)\.(\d+)", label(namespace, "app.kubernetes.io/version"))
+    return (int(found[1]), int(found[2])) if found else None

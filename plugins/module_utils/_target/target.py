@@ -1,0 +1,141 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The target's state, read with one list per kind and namespace, and handed out as frozen snapshots."""
+
+from __future__ import annotations
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from .._cluster import kinds
+from .._cluster.cache import Cache
+from .._cluster.client import Cluster
+from .._cluster.errors import if_allowed
+from .._cluster.kinds import Kind
+from .._cluster.parallel import each
+from .._model import names
+from .._model.bundle import Workload
+from .._model.objects import Key, Object, controls, dig, key_of, label
+from .._model.parts import ServiceParts
+from .._plan import ownership
+from .._plan.target_state import TargetState
+
+# How long to wait before planning: for Knative to catch up, and for a deletion to end.
+_CATCH_UP_SECONDS = 10
+_DELETION_SECONDS = 60
+
+
+class Target:
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster = cluster
+        # Knative Serving's objects, which are watched while somebody waits.
+        self.cache = Cache(cluster)
+
+    def read(self, workloads: list[Workload], objects: list[Object], patience: float) -> TargetState:
+        """patience is how long to wait for what is being deleted, and for Knative to act on the last changes."""
+        self.cluster.require_knative()
+        namespaces = sorted({workload.namespace for workload in workloads})
+        deadline = time.monotonic() + min(patience, _DELETION_SECONDS)
+        found = dict(zip(namespaces, each(lambda name: self._namespace(name, deadline), namespaces), strict=True))
+        self.load(namespaces)
+        private = sorted({workload.namespace for workload in workloads if workload.private_tags})
+        each(lambda name: if_allowed(lambda: self.cache.load(kinds.CORE_SERVICE, name)), private)
+        state = self._read_objects(objects)
+        self.settle(workloads, patience)
+        return replace(
+            state,
+            title=self.cluster.title,
+            services={workload.key: self.parts(workload.key) for workload in workloads},
+            absent_namespaces=frozenset(name for name, obj in found.items() if obj == {}),
+            terminating_namespaces=frozenset(name for name, obj in found.items() if _is_terminating(obj)),
+        )
+
+    def refreshed(self, state: TargetState) -> TargetState:
+        """With what the watches have seen since."""
+        return replace(state, services={key: self.parts(key) for key in state.services})
+
+    def load(self, namespaces: Iterable[str]) -> None:
+        each(lambda what: self.cache.load(*what), [(kind, name) for name in namespaces for kind in kinds.SERVING_KINDS])
+
+    def _namespace(self, name: str, deadline: float) -> Object | None:
+        """Empty where there is none, and None where we may not look."""
+        while True:
+            found = if_allowed(lambda: self.cluster.get(kinds.NAMESPACE, "", name) or {})
+            if not _is_terminating(found) or time.monotonic() >= deadline:
+                return found
+            time.sleep(0.5)
+
+    def _read_objects(self, wanted: list[Object]) -> TargetState:
+        served: dict[Key, Kind] = {}
+        lists: dict[tuple[Kind, str], set[Key]] = defaultdict(set)
+        for obj in wanted:
+            key = key_of(obj)
+            if kind := self.cluster.find_kind(obj["apiVersion"], key.kind):
+                served[key] = kind
+                lists[kind, key.namespace].add(key)
+
+        def read(what: tuple[Kind, str]) -> list[Object] | None:
+            return if_allowed(lambda: self.cluster.listing(*what, keep=lambda obj: key_of(obj) in lists[what])[0])
+
+        found = dict(zip(lists, each(read, list(lists)), strict=True))
+        return TargetState(
+            objects={key_of(obj): obj for listed in found.values() for obj in listed or []},
+            kinds=served,
+            unreadable=frozenset(what for what, listed in found.items() if listed is None),
+        )
+
+    def presence(self, keys: Iterable[Key]) -> dict[Key, bool | None]:
+        """Whether each of these core objects exists; None where we may not look. No Secret's value is read."""
+        by_list: dict[tuple[Kind, str], set[Key]] = defaultdict(set)
+        for key in keys:
+            by_list[kinds.CORE[key.kind], key.namespace].add(key)
+
+        def read(what: tuple[Kind, str]) -> dict[Key, bool | None]:
+            listed = if_allowed(lambda: self.cluster.listing(*what, only_metadata=True)[0])
+            if listed is None:
+                return dict.fromkeys(by_list[what])
+            present = {obj["metadata"]["name"] for obj in listed}
+            return {key: key.name in present for key in by_list[what]}
+
+        return {key: exists for found in each(read, list(by_list)) for key, exists in found.items()}
+
+    def parts(self, key: Key) -> ServiceParts:
+        """What the target has now under the name of a Service, or of a Configuration that no Service owns."""
+        cache, namespace, name = self.cache, key.namespace, key.name
+        configuration = cache.get(kinds.CONFIGURATION, namespace, name)
+        revisions = {
+            revision: obj
+            for revision, obj in cache.of_service(kinds.REVISION, namespace, name).items()
+            if label(obj, names.CONFIGURATION) or controls(configuration, obj)
+        }
+        return ServiceParts(
+            service=cache.get(kinds.SERVICE, namespace, name),
+            configuration=configuration,
+            route=cache.get(kinds.ROUTE, namespace, name) if key.kind == "Service" else None,
+            revisions=revisions,
+            namespace_revisions=cache.all(kinds.REVISION, namespace),
+            core_services=cache.of_service(kinds.CORE_SERVICE, namespace, name),
+        )
+
+    def settle(self, workloads: list[Workload], patience: float) -> None:
+        """Wait a little for what is being deleted, and for Knative to act on the last changes."""
+        started = time.monotonic()
+
+        def is_moving(workload: Workload) -> bool:
+            parts, waited = self.parts(workload.key), time.monotonic() - started
+            if ownership.leaving(parts, [revision.name for revision in workload.revisions]):
+                return waited < min(patience, _DELETION_SECONDS)
+            return ownership.catching_up(parts) and waited < min(patience, _CATCH_UP_SECONDS)
+
+        def wait(workload: Workload) -> None:
+            with self.cache.following(workload.namespace, workload.name) as changed:
+                while is_moving(workload):
+                    changed.wait(0.25)
+                    changed.clear()
+
+        each(wait, list(filter(is_moving, workloads)))
+
+
+def _is_terminating(namespace: Object | None) -> bool:
+    return bool(dig(namespace, "metadata", "deletionTimestamp"))

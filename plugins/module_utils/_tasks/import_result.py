@@ -1,0 +1,114 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What kn_import returns, made from the plan and the results."""
+
+from __future__ import annotations
+
+from .._apply.tally import Tally
+from .._model.objects import Object
+from .._model.outcome import Outcome
+from .._model.problem import Effect
+from .._module.results import entry
+from .._plan.import_plan import ImportPlan
+from .._plan.results import ObjectResult, ServiceResult
+from .._report.view import title
+
+_COUNTED = (Outcome.CREATED, Outcome.UPDATED, Outcome.UNCHANGED, Outcome.SKIPPED, Outcome.FAILED)
+_IN_MESSAGE = 20
+
+
+def import_result(plan: ImportPlan, tally: Tally, diff: bool) -> Object:
+    services = [_service(tally.services[key]) for key in sorted(tally.services, key=lambda key: key[2:])]
+    objects = [_object(tally.objects[key]) for key in sorted(tally.objects)]
+    unchecked = _unchecked(plan)
+    result: Object = {
+        "changed": tally.changed,
+        "summary": _counts(services),
+        "services": services,
+        "objects": objects,
+        "unchecked": unchecked,
+        "warnings": [
+            *plan.wanted.bundle.warnings,
+            *_warnings(plan, tally),
+            *(f"Not checked: {text}." for text in unchecked if plan.settings.check_mode),
+            *tally.warnings,
+            *(f"{title(service)}: {text}" for service in services for text in service["warnings"]),
+        ],
+    }
+    if diff and (text := _diff([*objects, *services], unchecked)):
+        result["diff"] = {"prepared": text}
+    failures = [str(problem) for problem in plan.problems if problem.effect is Effect.STOPS_RUN]
+    failures += [item["message"] for item in (*services, *objects) if item["outcome"] == Outcome.FAILED.value]
+    if failures:
+        wrote = tally.changed and not plan.settings.check_mode
+        result |= {"failed": True, "msg": _message(list(dict.fromkeys(failures)), wrote)}
+    return result
+
+
+def _counts(entries: list[Object]) -> dict[str, int]:
+    return {outcome.value: sum(item["outcome"] == outcome.value for item in entries) for outcome in _COUNTED}
+
+
+def _service(result: ServiceResult) -> Object:
+    return entry(result.workload, result.outcome, result.message) | {
+        "url": result.url,
+        "renamed": result.renamed,
+        "traffic": result.traffic,
+        "traffic_before": result.traffic_before,
+        "changes": result.changes,
+        "warnings": result.warnings,
+    }
+
+
+def _object(result: ObjectResult) -> Object:
+    return {
+        "kind": result.key.kind,
+        "namespace": result.key.namespace,
+        "name": result.key.name,
+        "outcome": result.outcome.value,
+        "message": result.message,
+        "changes": result.changes,
+    }
+
+
+def _warnings(plan: ImportPlan, tally: Tally) -> list[str]:
+    """A Service that is skipped or kept has that among its own warnings."""
+    return [
+        str(problem)
+        for problem in plan.problems
+        if problem.effect in (Effect.WARNS, Effect.BY_HAND)
+        or (problem.effect in (Effect.SKIPS, Effect.KEEPS) and problem.key not in tally.services)
+    ]
+
+
+def _unchecked(plan: ImportPlan) -> list[str]:
+    found = [problem.cause for problem in plan.problems if problem.effect is Effect.UNCHECKED]
+    if plan.settings.check_mode and not plan.is_stopped:
+        new = plan.new_namespaces
+        found += [
+            f"whether the target accepts the objects of namespace {name}, which does not exist yet" for name in new
+        ]
+        found += [
+            f"whether the target accepts {key}, whose ServiceAccount does not exist yet"
+            for key in sorted(plan.awaiting_dry_run & plan.services.keys())
+            if key.namespace not in new
+        ]
+    return list(dict.fromkeys(found))
+
+
+def _message(failures: list[str], wrote: bool) -> str:
+    lines = failures[:_IN_MESSAGE]
+    if len(failures) > len(lines):
+        lines.append(f"And {len(failures) - len(lines)} more: see services.")
+    if not wrote:
+        lines.append("Nothing was written.")
+    return "\n".join(lines)
+
+
+def _diff(entries: list[Object], unchecked: list[str]) -> str:
+    lines = []
+    for item in entries:
+        if item["outcome"] != Outcome.UNCHANGED.value:
+            lines.append(f"{title(item)}: {item['outcome']}")
+            lines += [f"  {line}" for line in item["changes"] or filter(None, [item["message"]])]
+    lines += [f"not checked: {text}" for text in unchecked]
+    return "".join(f"{line}\n" for line in lines)
