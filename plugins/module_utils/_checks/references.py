@@ -23,7 +23,8 @@ def problems(plan: ImportPlan, _target: Target) -> Iterator[Problem]:
             words = sorted({str(handler_of(key).include) for key in missing})
             yield Problem(
                 Effect.FAILS,
-                f"{workload.title}: it needs {', '.join(map(str, missing))}, which neither the backup nor the target has",
+                f"{workload.title}: it needs {', '.join(map(str, missing))}, "
+                "which neither the backup nor the target has",
                 f"Create that at the target, or export with {' and '.join(words)} in include",
                 workload.key,
             )

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""As an informer's cache: a copy in memory of some kinds in some namespaces, listed once, and watched while somebody waits."""
+"""A copy in memory of some kinds in some namespaces, like an informer's: listed, and watched while somebody waits."""
 
 from __future__ import annotations
 

@@ -17,11 +17,11 @@ HIDDEN = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
 
 def hidden(params: Object) -> Object:
     def hide(name: str, value: Any) -> Any:
-        if name == "source" and isinstance(value, dict):
+        if name in ("source", "target") and isinstance(value, dict):
             return hidden(value)
         is_path = isinstance(value, str) and len(value) < 300 and not set(value) & set("\n{")
         private = (
-            name in ("bundle", "source", "api_key", "identity", "patches", "checks")
+            name in ("bundle", "source", "target", "api_key", "identity", "patches", "checks")
             or (name in ("kubeconfig", "client_key") and not is_path)
             or (name in ("proxy", "host") and "@" in str(value))
         )

@@ -9,6 +9,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
+from .._cluster import notices
 from .._errors import KnopsError
 from .._model.objects import Object
 
@@ -22,10 +23,14 @@ class Call:
 
 def outcome(task: Callable[[Call], Object], call: Call) -> Object:
     """The task's result. A failure has "failed" and "msg"; either may have "warnings"."""
-    try:
-        return task(call)
-    except KnopsError as error:
-        return {"changed": False, "failed": True, "msg": str(error)}
+    with notices.collecting(call.params.get("progress_file")) as told:
+        try:
+            result = task(call)
+        except KnopsError as error:
+            result = {"changed": False, "failed": True, "msg": str(error)}
+    if told.warnings:
+        result["warnings"] = [*told.warnings, *result.get("warnings", [])]
+    return result
 
 
 def run(module: AnsibleModule, task: Callable[[Call], Object]) -> None:

@@ -20,7 +20,7 @@ MOST_GENERATIONS = 100_000
 
 
 def latest_candidates(workload: Workload, parts: ServiceParts) -> list[str]:
-    """The workload's, and after them the one more Revision of the same template that a SinkBinding's injection makes."""
+    """The workload's, and then the one more Revision of the same template that a SinkBinding's injection makes."""
     candidates, current = numbering.latest_candidates(workload), invariant.template_revision(parts)
     if not workload.sink_bound or current is None or current in candidates:
         return candidates

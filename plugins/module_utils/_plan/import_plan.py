@@ -68,7 +68,7 @@ class ImportPlan:
         if not removed:
             return plan
         services = {key: service for key, service in self.services.items() if key not in removed}
-        needed = set(uses.Index(self.wanted.bundle.objects).keys(service.source for service in services.values()))
+        needed = uses.still_needed(self.wanted.bundle, [service.source for service in services.values()])
         objects = {key: obj for key, obj in self.objects.items() if key in needed and key not in removed}
         plan = replace(plan, services=services, objects=objects)
         return plan if plan.is_stopped else plan.with_problems(plan._needing(plan.failed))

@@ -77,7 +77,7 @@ def must_await_dry_run(workload: Workload, target: TargetState) -> bool:
 def with_objects(plan: ImportPlan) -> ImportPlan:
     """The plan with the objects that belong with its workloads."""
     wanted, renames = plan.wanted.bundle.objects, plan.renames
-    needed = set(uses.Index(wanted).keys(service.source for service in plan.services.values())) - plan.failed
+    needed = uses.still_needed(plan.wanted.bundle, [service.source for service in plan.services.values()]) - plan.failed
     objects, problems = {}, []
     for obj in wanted:
         key = key_of(obj)

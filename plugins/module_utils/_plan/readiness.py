@@ -131,7 +131,8 @@ def remarks(plan: ServicePlan, parts: ServiceParts) -> list[str]:
     workload, found = plan.workload, []
     if workload.latest_ready and parts.latest_ready in plan.latest_candidates[1:] and not workload.sink_bound:
         found.append(
-            f"{parts.latest_ready} was not Ready at the source. It is here, so it is the latest, not {plan.latest_ready}."
+            f"{parts.latest_ready} was not Ready at the source. "
+            f"It is here, so it is the latest, not {plan.latest_ready}."
         )
     for name in plan.latest_candidates:
         if name not in plan.named_targets and (reason := verdict(parts.find(name))):
