@@ -10,7 +10,8 @@ author: The knops.knative authors (@knops)
 description:
   - Restores each Service with its Revisions under their own names, their image digests, its traffic split and its
     owner references, so that later deploys serve their own code. Traffic moves in one step.
-  - It converges from any state, also after an interrupted run, and deletes nothing. A second run sends no write.
+  - It converges from any state, also after an interrupted run. A second run sends no write.
+  - It deletes only with O(prune), O(state=absent) or O(on_conflict=replace), and only what its own O(origin) made.
   - Rights, collisions and the target's webhooks are checked before the first write.
   - Where a Service that is serving cannot be brought up to date, it gets its old state back.
 extends_documentation_fragment:
@@ -38,9 +39,82 @@ options:
         operator manages the Service there.
       - V(fail) stops before any write. V(skip) leaves that Service, or that other object, as the target has it.
       - V(rename) gives a Revision the next free name, and traffic follows. What cannot be renamed fails.
+      - V(replace) deletes a Service that this O(origin) made and that was made again at the source, and restores it
+        anew. It does not serve in between. Any other conflict fails.
     type: str
-    choices: [fail, rename, skip]
+    choices: [fail, rename, skip, replace]
     default: fail
+  origin:
+    description:
+      - A name for where imports come from. What an import makes carries it in the label C(knops.knative/origin).
+      - Give each source its own where several feed one target, since an import deletes only what has its origin.
+    type: str
+    default: default
+    version_added: 1.1.0
+  on_target_changed:
+    description:
+      - What to do with an object that an import made and that somebody has since changed at the target.
+      - Unset, a Secret is kept and anything else is overwritten. A warning always names the object.
+      - What is kept does not fail O(verify).
+    type: str
+    choices: [overwrite, keep, fail]
+    version_added: 1.1.0
+  state:
+    description:
+      - V(absent) deletes what imports of this O(origin) made for the selected Services, and restores nothing.
+      - It spares what O(prune) spares, and stops at O(max_prune) too.
+    type: str
+    choices: [present, absent]
+    default: present
+    version_added: 1.1.0
+  prune:
+    description:
+      - Delete what imports of this O(origin) made, the selection covers, and the source no longer has.
+      - It never deletes a namespace, a volume claim, what was changed at the target, or what a remaining Service uses.
+      - It deletes nothing after a read that was empty or partial, nor with a file that does not say what it covers.
+    type: bool
+    default: false
+    version_added: 1.1.0
+  max_prune:
+    description: With more Services than this to delete, nothing is written.
+    type: int
+    default: 10
+    version_added: 1.1.0
+  expect_plan:
+    description: The RV(plan_id) of a preview. If the plan is now another one, nothing is written.
+    type: str
+    version_added: 1.1.0
+  restart_pods:
+    description: Restart running pods whose ConfigMap or Secret this run changed. Otherwise a warning names them.
+    type: bool
+    default: false
+    version_added: 1.1.0
+  release_holds:
+    description:
+      - Read no source, and end the holds that killed imports left on the Services that O(namespaces) and O(names)
+        select. Each Service is released as it stands.
+      - O(src), O(bundle) and O(source) are then not needed.
+    type: bool
+    default: false
+    version_added: 1.1.0
+  images:
+    description:
+      - V(check) makes sure that each image exists where the target will pull it.
+      - V(copy) first copies the images that O(image_map) moves. Both need the program C(skopeo).
+    type: str
+    choices: [skip, check, copy]
+    default: skip
+    version_added: 1.1.0
+  insecure_registries:
+    description: Registries that O(images) reaches over plain HTTP, each as C(host) or C(host:port).
+    type: list
+    elements: str
+    version_added: 1.1.0
+  overwrite_tags:
+    description: With O(images=copy), move a tag that points to another image in the target's registry.
+    type: bool
+    default: false
+    version_added: 1.1.0
   overwrite:
     description:
       - Replace ConfigMaps, Secrets and other such objects that have other content at the target.
@@ -114,6 +188,11 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+plan_id:
+  description: Stands for all that the run writes, replaces and deletes. Give it to O(expect_plan).
+  returned: with RV(services)
+  type: str
+  version_added: 1.1.0
 summary:
   description: How many Services had each outcome.
   returned: once the backup and the target could be read, also on failure
@@ -206,7 +285,18 @@ ARGUMENTS: Object = {
         **options.WANTED,
         **options.REPORTING,
         "create_namespace": {"type": "bool", "default": True},
-        "on_conflict": {"type": "str", "choices": ["fail", "rename", "skip"], "default": "fail"},
+        "on_conflict": {"type": "str", "choices": ["fail", "rename", "skip", "replace"], "default": "fail"},
+        "origin": {"type": "str", "default": "default"},
+        "on_target_changed": {"type": "str", "choices": ["overwrite", "keep", "fail"]},
+        "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+        "prune": {"type": "bool", "default": False},
+        "max_prune": {"type": "int", "default": 10},
+        "expect_plan": {"type": "str"},
+        "restart_pods": {"type": "bool", "default": False},
+        "release_holds": {"type": "bool", "default": False},
+        "images": {"type": "str", "choices": ["skip", "check", "copy"], "default": "skip"},
+        "insecure_registries": {"type": "list", "elements": "str"},
+        "overwrite_tags": {"type": "bool", "default": False},
         "overwrite": {"type": "bool", "default": False},
         "start_pods": {"type": "bool", "default": True},
         "wait": {"type": "bool", "default": True},
@@ -217,7 +307,6 @@ ARGUMENTS: Object = {
         "verify": {"type": "bool", "default": False},
     },
     "mutually_exclusive": [("src", "bundle", "source")],
-    "required_one_of": [("src", "bundle", "source")],
 }
 
 

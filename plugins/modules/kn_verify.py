@@ -34,6 +34,11 @@ options:
     description: Fail where there is a difference.
     type: bool
     default: true
+  origin:
+    description: The origin that the imports had. What they made and the source no longer has is a difference.
+    type: str
+    default: default
+    version_added: 1.1.0
 seealso:
   - module: knops.knative.kn_import
   - module: knops.knative.kn_validate
@@ -113,6 +118,7 @@ ARGUMENTS: Object = {
         **options.WANTED,
         **options.REPORTING,
         "strict": {"type": "bool", "default": True},
+        "origin": {"type": "str", "default": "default"},
     },
     "mutually_exclusive": [("src", "bundle", "source")],
     "required_one_of": [("src", "bundle", "source")],

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from enum import Enum
@@ -20,6 +21,24 @@ class OnConflict(Enum):
     FAIL = "fail"
     RENAME = "rename"
     SKIP = "skip"
+    REPLACE = "replace"
+
+
+class OnTargetChanged(Enum):
+    OVERWRITE = "overwrite"
+    KEEP = "keep"
+    FAIL = "fail"
+
+
+class State(Enum):
+    PRESENT = "present"
+    ABSENT = "absent"
+
+
+class Images(Enum):
+    SKIP = "skip"
+    CHECK = "check"
+    COPY = "copy"
 
 
 @dataclass(frozen=True)
@@ -36,6 +55,17 @@ class Settings:
     concurrency: int = CONCURRENCY
     max_waiting: int | None = None
     verify: bool = False
+    origin: str = "default"
+    on_target_changed: OnTargetChanged | None = None
+    state: State = State.PRESENT
+    prune: bool = False
+    max_prune: int = 10
+    expect_plan: str | None = None
+    restart_pods: bool = False
+    release_holds: bool = False
+    images: Images = Images.SKIP
+    insecure_registries: tuple[str, ...] = ()
+    overwrite_tags: bool = False
 
     @classmethod
     def from_params(cls, params: Object, check_mode: bool = False) -> Settings:
@@ -60,8 +90,31 @@ class Settings:
         return MAX_WAITING_LIVE if is_live else MAX_WAITING_NEW
 
 
-_LEAST = {"concurrency": 1, "wait_timeout": 1, "max_failures": 0, "max_waiting": 0}
+def _origin(text: str) -> str:
+    if not _LABEL_VALUE.fullmatch(text):
+        raise KnopsError(
+            f"origin is {text!r}, which cannot be the value of a label",
+            'use 1 to 63 letters, digits, "-", "_" and ".", with a letter or a digit at each end',
+        )
+    return text
+
+
+def _expected_plan(text: str) -> str:
+    # An approval whose id got lost on the way must not turn into a run that needs none.
+    if not text.strip():
+        raise KnopsError("expect_plan is empty", "give the plan_id of a preview, or leave the option out")
+    return text.strip()
+
+
+_LABEL_VALUE = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?")
+_LEAST = {"concurrency": 1, "wait_timeout": 1, "max_failures": 0, "max_waiting": 0, "max_prune": 0}
 # For each option that is more than a number or a boolean, what reads it.
 _READERS: dict[str, Callable[[Any], object]] = {
     "on_conflict": OnConflict,
+    "origin": _origin,
+    "on_target_changed": OnTargetChanged,
+    "state": State,
+    "expect_plan": _expected_plan,
+    "images": Images,
+    "insecure_registries": tuple,
 }
