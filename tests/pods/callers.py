@@ -1,0 +1,118 @@
+"""What callers see of a cluster: answers through its ingress, one at a time or under load."""
+
+import http.client
+import json
+import threading
+from collections import Counter
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from tests.cluster.api import path_of, until
+from tests.support.knative import KNATIVE, urls
+
+
+@dataclass
+class Answer:
+    # None where no answer came.
+    status: int | None
+    body: str
+
+    @property
+    def env(self):
+        return json.loads(self.body)["env"]
+
+    @property
+    def files(self):
+        """What is mounted at /config, by file name."""
+        return json.loads(self.body)["files"]
+
+    @property
+    def revision(self):
+        return self.env["K_REVISION"]
+
+
+@dataclass
+class Load:
+    """The answers so far, in the order in which they came."""
+
+    answers: list = field(default_factory=list)
+
+    @property
+    def lost(self):
+        return [answer for answer in self.answers if answer.status != 200]
+
+    @property
+    def revisions(self):
+        return Counter(answer.revision for answer in self.answers if answer.status == 200)
+
+    def wait_for(self, revision):
+        """Until this Revision has given the last 20 answers."""
+
+        def has_taken_over():
+            last = self.answers[-20:]
+            return len(last) == 20 and all(answer.status == 200 and answer.revision == revision for answer in last)
+
+        until(has_taken_over, lambda: f"{revision} to answer, after {self.revisions}")
+
+
+class Ingress:
+    def __init__(self, cluster, address):
+        self.cluster, self.address = cluster, address
+
+    def host_of(self, namespace, name, tag=""):
+        service = self.cluster.wait("Service", namespace, name, lambda found: tag in urls(found))
+        return urlsplit(urls(service)[tag]).hostname
+
+    def send(self, host, path="/"):
+        connection = http.client.HTTPConnection(self.address, timeout=90)
+        try:
+            connection.request("GET", path, headers={"Host": host})
+            reply = connection.getresponse()
+            return Answer(reply.status, reply.read().decode())
+        except (OSError, http.client.HTTPException) as error:
+            return Answer(None, repr(error))
+        finally:
+            connection.close()
+
+    def get(self, namespace, name, path="/", tag=""):
+        """The first answer with status 200. An ingress may know a new Route a moment after it is Ready."""
+        host, answers = self.host_of(namespace, name, tag), []
+
+        def is_answered():
+            answers.append(self.send(host, path))
+            return answers[-1].status == 200
+
+        until(is_answered, lambda: f"{host} to answer, which last gave {answers[-1]}")
+        return answers[-1]
+
+    @contextmanager
+    def load(self, namespace, name, callers=2):
+        """Send requests for as long as the block lasts, each once only."""
+        self.get(namespace, name)
+        host, load, ended = self.host_of(namespace, name), Load(), threading.Event()
+
+        def call():
+            while not ended.wait(0.05):
+                load.answers.append(self.send(host))
+
+        threads = [threading.Thread(target=call) for _ in range(callers)]
+        for thread in threads:
+            thread.start()
+        try:
+            yield load
+        finally:
+            ended.set()
+            for thread in threads:
+                thread.join()
+
+
+def events_at(cluster, namespace, name):
+    """The (id, type) of each CloudEvent that the running pods of a Knative Service have got."""
+    events = []
+    for pod in cluster.list("Pod", namespace, f"{KNATIVE}service={name}"):
+        container = next(c["name"] for c in pod["spec"]["containers"] if c["name"] != "queue-proxy")
+        log = cluster.send("GET", f"{path_of('Pod', namespace, pod['metadata']['name'])}/log?container={container}")
+        lines = log.data.decode().splitlines() if log.status == 200 else []
+        events += [tuple(line.split()[1:]) for line in lines if line.startswith("event ")]
+    return events
