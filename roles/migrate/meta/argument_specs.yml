@@ -134,7 +134,7 @@ argument_specs:
           migrate_on_conflict:
             description: What to do where other content has taken a name at the target. V(fail) by default.
             type: str
-            choices: [fail, rename, skip, ""]
+            choices: [fail, rename, skip, replace, ""]
           migrate_on_target_changed:
             description: What to do with what an import made and somebody has since changed at the target.
             type: str

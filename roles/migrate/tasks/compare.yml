@@ -24,6 +24,7 @@
     traffic: "{{ migrate_traffic | knops.knative.option(omit) }}"
     pin_digests: "{{ migrate_pin_digests | knops.knative.option(omit) }}"
     on_operator_owned: "{{ migrate_on_operator_owned | knops.knative.option(omit) }}"
+    origin: "{{ migrate_origin | knops.knative.option(omit) }}"
     strict: "{{ migrate_strict | knops.knative.option(omit) }}"
     report: "{{ _migrate_prepared.report or omit }}"
   module_defaults:
