@@ -10,3 +10,9 @@ def thing(kind, title, api_version="v1", **fields):
 def ksvc(title, image="dev.local/app:1", **container):
     spec = {"template": {"spec": {"containers": [{"image": image, **container}]}}}
     return thing("Service", title, "serving.knative.dev/v1", spec=spec)
+
+
+def calling(*titles):
+    """The env of a Service that calls these."""
+    hosts = [".".join(reversed(title.split("/"))) for title in titles]
+    return [{"name": f"URL_{index}", "value": f"http://{host}.svc.cluster.local"} for index, host in enumerate(hosts)]

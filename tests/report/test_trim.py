@@ -6,7 +6,9 @@ import pytest
 from ansible_collections.knops.knative.plugins.module_utils._report.table import table
 from ansible_collections.knops.knative.plugins.module_utils._report.trim import NOTICE, trim
 
+from tests.report.manifests import calling, ksvc
 from tests.report.results import fleet, result, service
+from tests.support.modules import succeed
 
 AWX_LIMIT = 700_000
 
@@ -43,3 +45,14 @@ def test_everything_large_at_once_still_fits(size):
     assert len(json.dumps(small)) < AWX_LIMIT
     assert small["summary"]["failed"] == len(small["services"]) + small["trimmed"]["services"] == size
     assert whole == before
+
+
+def test_a_large_assessment_keeps_its_waves_and_its_table(tmp_path):
+    titles = [f"team{number % 20}/application-{number}" for number in range(1000)]
+    fleet = [ksvc(title, f"r.example/{title}:1", env=calling(titles[n // 2], "a/b")) for n, title in enumerate(titles)]
+    (tmp_path / "fleet.json").write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": fleet}))
+    small = succeed("kn_info", src=tmp_path / "fleet.json", report=tmp_path / "whole.json")
+    whole = json.loads((tmp_path / "whole.json").read_text())
+    assert len(json.dumps(small)) < AWX_LIMIT < len(json.dumps(whole))
+    assert sorted(name for wave in small["waves"] for name in wave) == sorted(titles)
+    assert table(small) == table(whole)

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from .._model.objects import Object
 from .._model.traffic import split
+from . import assessment
 from .changes import changes_table
 from .view import PREVIEW, aligned, counts, object_counts, outcome_word, plain, title, worst_first
 
@@ -17,6 +18,8 @@ def table(result: Object, most: int = 50, check_mode: bool = False) -> list[str]
     """Lines for a terminal: the Services, worst first, the other objects, the reasons, then the counts."""
     if "changes" in result:
         return changes_table(result, most)
+    if "waves" in result:
+        return assessment.table(result, most)
     preview = check_mode and "matches" not in result
     trimmed = result.get("trimmed") or {}
     services = worst_first(result.get("services"))

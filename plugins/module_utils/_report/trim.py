@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._model.objects import Object
+from . import assessment
 from .view import is_bad, worst_first
 
 BUDGET = 400_000
@@ -16,6 +17,8 @@ NOTICE = "The result was too large for one event, so it leaves out detail. The r
 IN_TABLE = 50
 IDENTITY = ("namespace", "name", "kind", "outcome")
 BRIEF = (*IDENTITY, "message", "url", "revisions", "renamed", "traffic")
+# The lists of an assessment, what matters least first, and the bytes that each may keep. The waves stay whole.
+ASSESSED = {"events": 20_000, "images": 40_000, "left_behind": 20_000}
 
 
 def trim(result: Object) -> Object:
@@ -23,12 +26,12 @@ def trim(result: Object) -> Object:
     if _size(result) <= BUDGET:
         return result
     small = dict(result)
-    for _step in _shrink(small):
+    for _step in _shrink_assessment(small) if "waves" in result else _shrink(small):
         if _size(small) <= BUDGET:
             break
     small["trimmed"] = {
         key: len(result[key]) - len(small[key])
-        for key in ("services", "objects", "differences", "changes", "unchecked", "warnings")
+        for key in ("services", "objects", "differences", "changes", "unchecked", "warnings", "findings", *ASSESSED)
         if result.get(key)
     }
     small["warnings"] = [*(small.get("warnings") or []), NOTICE]
@@ -72,6 +75,21 @@ def _shrink(result: Object) -> Iterator[None]:
         others = _size({**result, key: []})
         result[key] = _first(result[key], max(BUDGET - others, 30_000))
         yield
+
+
+def _shrink_assessment(result: Object) -> Iterator[None]:
+    services = assessment.worst_first(result["services"])
+    brief = [_only(service, ("namespace", "name", "ready", "effect")) for service in services[IN_TABLE:]]
+    result["services"] = [*services[:IN_TABLE], *brief]
+    yield
+    for key, room in ASSESSED.items():
+        result[key] = _first(result[key], room)
+        yield
+    groups = [[f for f in result["findings"] if f["effect"] == effect] for effect in assessment.LABELS]
+    result["findings"] = [finding for group in groups for finding in _first(group, 40_000)]
+    yield
+    result["services"] = _first(result["services"], max(BUDGET - _size(result | {"services": []}), 30_000))
+    yield
 
 
 def _only(entry: Object, fields: tuple[str, ...]) -> Object:

@@ -12,7 +12,7 @@ from pathlib import Path
 from .._errors import KnopsError
 from .._formats import disk
 from .._model.objects import Object
-from . import markdown, page
+from . import assessment, markdown, page
 from .run import Run, shown_options
 from .view import worst_first
 
@@ -20,6 +20,7 @@ from .view import worst_first
 FIELDS = (
     *("source", "target", "dest", "plan_id", "changed", "failed", "msg", "summary", "object_summary"),
     *("matches", "warnings", "unchecked", "differences"),
+    *("findings", "waves", "events", "left_behind", "images"),
 )
 
 
@@ -30,12 +31,20 @@ def _json(result: Object, run: Run) -> str:
     return json.dumps(report, indent=2, default=str) + "\n"
 
 
+def _markdown(result: Object, run: Run) -> str:
+    return assessment.as_markdown(result, run) if "waves" in result else markdown.render(result, run)
+
+
+def _page(result: Object, run: Run) -> str:
+    return assessment.page(result, run) if "waves" in result else page.render(result, run)
+
+
 RENDERERS: dict[str, Callable[[Object, Run], str]] = {
     ".json": _json,
-    ".md": markdown.render,
-    ".markdown": markdown.render,
-    ".html": page.render,
-    ".htm": page.render,
+    ".md": _markdown,
+    ".markdown": _markdown,
+    ".html": _page,
+    ".htm": _page,
 }
 
 

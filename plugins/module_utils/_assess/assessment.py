@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What kn_info returns, made from what was read and found. Pure. Services have their names at the source."""
+
+from __future__ import annotations
+
+from .._bundle import calls, uses
+from .._bundle.behind import StaysBehind
+from .._images import references
+from .._images.inventory import Image
+from .._kinds.conventions import is_system_namespace
+from .._model import images
+from .._model.bundle import Bundle, Workload
+from .._model.objects import Key, Object
+from .._source.wanted import Wanted
+from .findings import EFFECTS, Finding
+from .names import identity, name_of
+from .waves import waves
+
+
+def assessment(wanted: Wanted, found: list[Finding], pulled: list[Image], flows: list[tuple[str, str]]) -> Object:
+    source = wanted.before_maps
+    callees = {name_of(key): list(map(name_of, keys)) for key, keys in calls.calls(source).items()}
+    ordered = waves(callees)
+    wave_of = {name: number for number, wave in enumerate(ordered, 1) for name in wave}
+    worst = {finding.key: finding.effect for finding in reversed(found)}
+    outside = _calls_outside(source)
+    services = [
+        _service(workload, wanted.target_keys[workload.key] in wanted.not_ready)
+        | {
+            "calls": callees[workload.title],
+            "calls_outside": outside[workload.key],
+            "wave": wave_of[workload.title],
+            "effect": worst.get(wanted.target_keys[workload.key]),
+        }
+        for workload in source.workloads
+    ]
+    summary = {
+        "services": len(services),
+        **{effect: sum(finding.effect == effect for finding in found) for effect in EFFECTS},
+        "images": len(pulled),
+        "registries": len({references.registry(image.source or image.target) for image in pulled}),
+        "waves": len(ordered),
+    }
+    return {
+        "summary": summary,
+        "services": services,
+        "images": [{"source": image.source, "target": image.target, "digest": image.digest} for image in pulled],
+        "left_behind": list(map(identity, _left_behind(wanted))),
+        "findings": [finding.as_dict() for finding in found],
+        "waves": ordered,
+        "events": [{"sender": sender, "receiver": receiver} for sender, receiver in flows],
+    }
+
+
+def _service(workload: Workload, is_not_ready: bool) -> Object:
+    routed = {target["revision"] for target in workload.traffic} or {workload.latest_created}
+    serving = [revision for revision in workload.revisions if revision.name in routed]
+    is_known = all(revision.ready is not None for revision in serving)
+    used = sorted({use.key for use in uses.pod_uses(workload)})
+    return {
+        **identity(workload.key),
+        "url": workload.url or None,
+        "ready": False if is_not_ready else (is_known or None),
+        "traffic": workload.traffic,
+        "revisions": [revision.name for revision in workload.revisions],
+        "images": list(dict.fromkeys(image for revision in serving for image in images.of(revision.spec))),
+        "uses": [str(key) for key in used if (key.kind, key.name) != ("ServiceAccount", "default")],
+    }
+
+
+def _calls_outside(bundle: Bundle) -> dict[Key, list[str]]:
+    """By workload, the cluster-local hosts that it calls and that no selected workload answers at."""
+    inside = calls.answering(bundle)
+    return {
+        caller: sorted(
+            {
+                name_of(host.key)
+                for host in hosts
+                if host.is_certain and host.key not in inside and not is_system_namespace(host.namespace)
+            }
+        )
+        for caller, hosts in calls.hosts(bundle).items()
+    }
+
+
+def _left_behind(wanted: Wanted) -> list[Key]:
+    matters = (problem.missing for problem in wanted.problems if isinstance(problem, StaysBehind))
+    return sorted({*wanted.left_behind, *matters})

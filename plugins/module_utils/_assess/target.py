@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What the import's own checks say of a target, for somebody who may have no right to write there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from .._cluster.client import Cluster
+from .._cluster.errors import ApiError
+from .._cluster.parallel import each
+from .._errors import KnopsError
+from .._model.bundle import Workload
+from .._model.objects import Key, copied, key_of
+from .._model.parts import ServiceParts
+from .._model.problem import Effect, Problem
+from .._plan.import_plan import ImportPlan
+from .._plan.settings import Settings
+from .._prepare.prepare import prepare
+from .._source.wanted import Wanted
+from .._target import dry_run
+from .._target.target import Target
+
+
+class _TargetWithSecrets(Target):
+    """Sealed Secrets cannot be planned without their key, but the import will bring them."""
+
+    def __init__(self, cluster: Cluster, sealed: set[Key]) -> None:
+        super().__init__(cluster)
+        self._sealed = sealed
+
+    def presence(self, keys: Iterable[Key]) -> dict[Key, bool | None]:
+        return super().presence(key for key in keys if key not in self._sealed) | dict.fromkeys(self._sealed, True)
+
+
+def problems(wanted: Wanted, cluster: Cluster, settings: Settings) -> list[Problem]:
+    sealed = {key_of(obj) for obj in wanted.bundle.objects if "sealedData" in obj}
+    readable = replace(wanted.bundle, objects=[obj for obj in wanted.bundle.objects if key_of(obj) not in sealed])
+    try:
+        plan = prepare(replace(wanted, bundle=readable), _TargetWithSecrets(cluster, sealed), settings)
+    except ApiError:
+        raise
+    except KnopsError as error:
+        return [*wanted.problems, Problem.of(error, Effect.STOPS_RUN)]
+    found = [*wanted.problems, *map(_for_a_reader, plan.problems), *_in_advance(plan, cluster)]
+    for key in sorted(sealed):
+        cause = f"{key} is sealed, so it was not compared with the target's"
+        found.append(Problem(Effect.UNCHECKED, cause, "Set identity to check it", key))
+    return found
+
+
+def _for_a_reader(problem: Problem) -> Problem:
+    if problem.effect is Effect.UNCHECKED:
+        return replace(problem, cause=f"Not checked: {problem.cause}")
+    # Whoever imports may have rights that whoever assesses has not.
+    if problem.cause.startswith("Rights are missing"):
+        cause = f"Not checked: what the target would refuse, since a dry run needs the right to write. {problem.cause}"
+        return Problem(Effect.UNCHECKED, cause, "The import needs them, and the roles in docs/rights.md give them")
+    return problem
+
+
+def _in_advance(plan: ImportPlan, cluster: Cluster) -> Iterator[Problem]:
+    """The import puts a dry run off until it has made the namespace and the ServiceAccount.
+
+    Knative's feature flags hold for the whole cluster, so a dry run in another namespace tells of those now.
+    """
+    waiting = [plan.services[key].source for key in sorted(plan.awaiting_dry_run & plan.services.keys())]
+
+    def refusal(workload: Workload) -> Problem | None:
+        manifest = copied(workload.manifest)
+        manifest["spec"]["template"]["spec"].pop("serviceAccountName", None)
+        if workload.namespace in plan.target.absent_namespaces:
+            manifest["metadata"]["namespace"] = cluster.namespace
+        try:
+            dry_run.template(cluster, replace(workload, manifest=manifest), ServiceParts())
+        except KnopsError as error:
+            if "config-features" in error.way_out:
+                return Problem.of(error.about(workload.title), Effect.FAILS, workload.key)
+        return None
+
+    yield from filter(None, each(refusal, waiting))
+    for namespace in sorted({workload.namespace for workload in waiting}):
+        lacks = "the namespace" if namespace in plan.target.absent_namespaces else "a ServiceAccount"
+        yield Problem(
+            Effect.UNCHECKED, f"Quotas and policies in {namespace} were not tried, as {lacks} is yet to be made"
+        )
