@@ -5,10 +5,10 @@ import shutil
 import socket
 import threading
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 from ansible_collections.knops.knative.plugins.module_utils._errors import KnopsError
+from ansible_collections.knops.knative.plugins.module_utils._images.blame import blame
 from ansible_collections.knops.knative.plugins.module_utils._images.inventory import inventory
 from ansible_collections.knops.knative.plugins.module_utils._images.logins import PullSecrets
 from ansible_collections.knops.knative.plugins.module_utils._images.skopeo import Skopeo
@@ -47,10 +47,11 @@ def run(old, new, tmp_path):
         if meanwhile:
             meanwhile()
         with Progress(str(tmp_path / "progress")) as progress:
-            made, failures = transfer(planned.copies, skopeo, progress)
+            done = transfer(planned.copies, skopeo, progress)
+        failures = [problem for each, error in done if error for problem in blame(error, each.vital_to, ())]
         found = {effect: [p for p in (*planned.problems, *failures) if p.effect is effect] for effect in Effect}
         return Told(
-            [each.target for each in made],
+            [each.target for each, error in done if not error],
             {problem.key.name: str(problem) for problem in found[Effect.FAILS]},
             [str(problem) for problem in found[Effect.WARNS]],
             [problem.cause for problem in found[Effect.UNCHECKED]],
@@ -182,6 +183,8 @@ def test_a_source_that_is_gone_does_not_matter_once_the_target_has_the_image(run
 
 def test_pull_secrets_are_used_and_reach_no_command_line(run, old, new, app, log_in, tmp_path, monkeypatch):
     log_in()
+    (tmp_path / "temporary").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "temporary"))
     spy = tmp_path / "bin/skopeo"
     spy.parent.mkdir()
     spy.write_text(f'#!/bin/sh\necho "$@" >> {tmp_path}/calls\nexec {shutil.which("skopeo")} "$@"\n')
@@ -195,8 +198,8 @@ def test_pull_secrets_are_used_and_reach_no_command_line(run, old, new, app, log
     assert (told.problems, told.warnings, new.digest(f"{app}:1")) == ({}, [], ran)
     calls = (tmp_path / "calls").read_text()
     assert [secret for secret in (old.auth, new.auth, old.password, new.password) if secret in calls] == []
-    files = [Path(word.partition("=")[2]) for word in calls.split() if "authfile=" in word]
-    assert files and not any(file.exists() for file in files)
+    assert "authfile=" in calls
+    assert list((tmp_path / "temporary").iterdir()) == []
 
 
 def test_a_service_does_not_borrow_the_pull_secret_of_another(run, old, new, app, log_in):

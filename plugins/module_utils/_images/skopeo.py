@@ -120,11 +120,8 @@ class Skopeo:
         if login is None:
             yield flags
             return
-        in_memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
-        with tempfile.NamedTemporaryFile("w", prefix="knops-auth-", dir=in_memory) as file:
-            json.dump({"auths": {registry: {"auth": login.auth}}}, file)
-            file.flush()
-            yield [*flags, f"{prefix}authfile={file.name}"]
+        with _private_file(json.dumps({"auths": {registry: {"auth": login.auth}}})) as path:
+            yield [*flags, f"{prefix}authfile={path}"]
 
     def _run(self, timeout: str, command: str, *arguments: str) -> tuple[int, bytes, str]:
         argv = [self._program, *self._policy, f"--command-timeout={timeout}", command, "--retry-times=2", *arguments]
@@ -142,6 +139,17 @@ class Skopeo:
                         return process.returncode, output, _last_words(errors) if process.returncode else ""
                 process.kill()
         raise KnopsError("The run was stopped before all images were done", "Run it again")
+
+
+@contextlib.contextmanager
+def _private_file(content: str) -> Iterator[str]:
+    """On Linux the file has no name, so even a run that is killed leaves nothing behind."""
+    descriptors = os.path.realpath("/proc/self/fd")
+    nameless = os.path.isdir(descriptors)
+    with tempfile.TemporaryFile("w") if nameless else tempfile.NamedTemporaryFile("w") as file:
+        file.write(content)
+        file.flush()
+        yield f"{descriptors}/{file.fileno()}" if nameless else file.name
 
 
 def _registry_name(given: str) -> str:

@@ -9,16 +9,14 @@ from collections.abc import Iterable
 
 from .._cluster.parallel import each
 from .._errors import KnopsError
-from .._model.problem import Problem
 from .._progress import Progress
 from . import references
-from .blame import blame
 from .skopeo import Denied, Skopeo
 from .survey import SIDE_BY_SIDE, Copy
 
 
-def transfer(copies: Iterable[Copy], skopeo: Skopeo, progress: Progress) -> tuple[list[Copy], list[Problem]]:
-    """The copies that were made, and what went wrong. One failure stops no other copy."""
+def transfer(copies: Iterable[Copy], skopeo: Skopeo, progress: Progress) -> list[tuple[Copy, KnopsError | None]]:
+    """Each copy, with its error if it failed. One failure stops no other copy."""
     # The names of one image go in turn, so that its layers travel once.
     by_image: dict[str, list[Copy]] = defaultdict(list)
     for copy in copies:
@@ -36,14 +34,8 @@ def transfer(copies: Iterable[Copy], skopeo: Skopeo, progress: Progress) -> tupl
         progress.say(f"image {next(count)} of {total} {'failed' if failure else 'copied'}: {copy.target}")
         return copy, failure
 
-    made, problems = [], []
-    for results in each(lambda names: [one(copy) for copy in names], by_image.values(), SIDE_BY_SIDE):
-        for copy, failure in results:
-            if failure:
-                problems += blame(failure, copy.vital_to, copy.needed_by)
-            else:
-                made.append(copy)
-    return made, problems
+    done = each(lambda names: [one(copy) for copy in names], by_image.values(), SIDE_BY_SIDE)
+    return list(itertools.chain.from_iterable(done))
 
 
 def _make(copy: Copy, skopeo: Skopeo) -> None:
