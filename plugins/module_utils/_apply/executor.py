@@ -9,13 +9,14 @@ from .._errors import KnopsError
 from .._model.problem import Effect, Problem
 from .._plan import results
 from .._plan.import_plan import ImportPlan
-from . import groundwork, restore
+from . import groundwork, images, restore
 from .run import Run
 
 # A stage returns the plan, with any problem that it has found.
 Stage = Callable[[ImportPlan, Run], ImportPlan]
 
 STAGES: tuple[Stage, ...] = (
+    images.copy,
     groundwork.lay,
     restore.everything,
 )

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from .._bundle import uses
 from .._bundle.order import Dependencies
+from .._images.survey import Copy
 from .._model.objects import Key
 from .._model.problem import Effect, Problem
 from .._source.wanted import Wanted
@@ -27,6 +28,7 @@ class ImportPlan:
     # Those that no problem has removed.
     services: Mapping[Key, ServicePlan] = field(default_factory=dict)
     objects: Mapping[Key, ObjectPlan] = field(default_factory=dict)
+    images: tuple[Copy, ...] = ()
     problems: tuple[Problem, ...] = ()
     # The workloads whose dry run needs a namespace or a ServiceAccount that the run has yet to create.
     awaiting_dry_run: frozenset[Key] = frozenset()

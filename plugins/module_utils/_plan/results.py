@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from .._errors import KnopsError
+from .._images.survey import Copy
 from .._model.bundle import Workload
 from .._model.objects import Key, Object, dig, key_of
 from .._model.outcome import Outcome
@@ -77,8 +78,18 @@ def left_out(plan: ImportPlan) -> Iterator[Result]:
 
 def planned(plan: ImportPlan) -> Iterator[Result]:
     """What the run reports if all goes as planned."""
+    yield from (of_image(copy) for copy in plan.images)
     yield from (of_object(obj) for obj in plan.objects.values())
     yield from (of_service(service, service, service.parts) for service in plan.services.values())
+
+
+def of_image(copy: Copy, failure: KnopsError | None = None) -> ObjectResult:
+    key = Key("", "ContainerImage", "", copy.target)
+    if failure:
+        return ObjectResult(key, Outcome.FAILED, str(failure))
+    if copy.replaces:
+        return ObjectResult(key, Outcome.UPDATED, changes=[f"copy {copy.source} in place of {copy.replaces}"])
+    return ObjectResult(key, Outcome.CREATED, changes=[f"copy {copy.source}"])
 
 
 def not_started(workload: Workload, why: str) -> ServiceResult:

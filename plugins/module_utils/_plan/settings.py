@@ -66,6 +66,7 @@ class Settings:
     images: Images = Images.SKIP
     insecure_registries: tuple[str, ...] = ()
     overwrite_tags: bool = False
+    image_map: Object | None = None
 
     @classmethod
     def from_params(cls, params: Object, check_mode: bool = False) -> Settings:

@@ -22,6 +22,7 @@ from .._target import knative
 from .._target.rights import lacking, refusal
 from .._target.target import Target
 from . import dry_runs
+from .images import with_images
 
 
 def prepare(wanted: Wanted, target: Target, settings: Settings) -> ImportPlan:
@@ -38,7 +39,8 @@ def prepare(wanted: Wanted, target: Target, settings: Settings) -> ImportPlan:
         defaults, refusals = dry_runs.of_all(doubtful, orders, state, target, settings)
         plan = planner.plan_services(wanted, state, settings, defaults, [*problems, *refusals])
     plan = _checked(plan, target, OF_SERVICES)
-    return _checked(planner.with_objects(plan), target, OF_THE_WHOLE_PLAN)
+    plan = _checked(planner.with_objects(plan), target, OF_THE_WHOLE_PLAN)
+    return with_images(plan, target)
 
 
 def _checked(plan: ImportPlan, target: Target, checks: Iterable[Check]) -> ImportPlan:
