@@ -24,6 +24,14 @@ rules:
   - apiGroups: [""]
     resources: [services]
     verbs: [get, list, watch, patch]
+  # Optional: a wait names the pod's own reason, and no more pods start than a quota has room for.
+  - apiGroups: [""]
+    resources: [pods, resourcequotas]
+    verbs: [list]
+  # Optional: restart_pods waits for the new pods.
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [list]
 ---
 # For include: all, and for adopting orphaned Revisions and Routes.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -66,6 +74,16 @@ rules:
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [roles, rolebindings]
     verbs: [get, list, create, patch]
+---
+# For the option checks, of kn_import and kn_verify. POST needs create, PUT needs update, and so on.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: knops-checks
+rules:
+  - apiGroups: [""]
+    resources: [services/proxy]
+    verbs: [get]
 ---
 # Optional: new namespaces, domain claims, and the cluster's own rollout-duration.
 apiVersion: rbac.authorization.k8s.io/v1

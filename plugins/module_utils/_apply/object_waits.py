@@ -9,10 +9,15 @@ from functools import partial
 from .._bundle import uses
 from .._cluster.kinds import CONFIGURATION, ROUTE
 from .._errors import KnopsError
+from .._kinds import handler_of, include_word
+from .._kinds.route import ALWAYS
+from .._kinds.sink_binding import is_sink_binding
 from .._model.objects import Key
-from .._plan import readiness
+from .._plan import object_readiness, readiness
 from .._plan.import_plan import ImportPlan
 from .._plan.object_plan import ObjectPlan
+from . import injection
+from .polling import poll
 from .run import Run
 
 
@@ -21,14 +26,42 @@ def sends_at_once(key: Key) -> bool:
     return uses.category(key) == "eventing"
 
 
+def comes_before_pods(plan: ImportPlan, key: Key) -> bool:
+    """Whether it is a backend, such as a Deployment, that must work before the Services start."""
+    obj = plan.objects[key]
+    return obj.outcome.is_write and not include_word(obj.wanted) and bool(object_readiness.condition_of(obj.wanted))
+
+
 def is_awaited(plan: ImportPlan, key: Key) -> bool:
-    return plan.settings.wait and key.kind == "Route"
+    if is_sink_binding(key):
+        return bool(injection.subjects(plan, plan.objects[key]))
+    return plan.settings.wait and (handler_of(key).include == ALWAYS or comes_before_pods(plan, key))
 
 
 def wait(plan: ImportPlan, obj: ObjectPlan, run: Run) -> None:
-    """What needs the object starts once this has returned."""
+    """What needs the object starts once this has returned. The last stage waits for all other objects."""
     if not is_awaited(plan, obj.key):
         return
+    if is_sink_binding(obj.key):
+        injection.wait(plan, obj, run)
+    elif comes_before_pods(plan, obj.key):
+        _for_backend(plan, obj.key, run)
+    else:
+        _for_route(plan, obj, run)
+
+
+def _for_backend(plan: ImportPlan, key: Key, run: Run) -> None:
+    def awaited(waited: float) -> str | None:
+        found = run.target.cluster.get(plan.target.kinds[key], key.namespace, key.name)
+        if found is None or object_readiness.is_ready(found):
+            return None
+        is_worth_it = waited < min(object_readiness.patience(found), plan.settings.wait_timeout)
+        return object_readiness.reason(found) if is_worth_it else None
+
+    poll(run, str(key), awaited)
+
+
+def _for_route(plan: ImportPlan, obj: ObjectPlan, run: Run) -> None:
     key, cache, seconds = obj.key, run.target.cache, plan.settings.wait_timeout
     deadline = time.monotonic() + seconds
 

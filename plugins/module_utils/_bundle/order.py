@@ -41,6 +41,8 @@ def dependencies(bundle: Bundle) -> Dependencies:
         graph.needs(key, [*uses.needs(obj), *uses.points_at(obj)])
         if any(pods.pod_specs(obj.get("spec"))):
             graph.needs(key, walls[key.namespace])
+    for binding in (key for keys in bindings.values() for key in keys):
+        graph.needs(binding, [workload for sink in uses.points_at(objects[binding]) for workload in behind[sink]])
     # A Revision cannot change, so the sink's address must be known before it is made.
     for workload in bundle.workloads:
         graph.follows(workload.key, [k for k in bindings[workload.namespace] if uses.binds(objects[k], workload)])

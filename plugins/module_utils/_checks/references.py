@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from .._bundle import uses
 from .._kinds import handler_of
 from .._model.problem import Effect, Problem
 from .._plan import references
@@ -13,7 +14,8 @@ from .._target.target import Target
 
 
 def problems(plan: ImportPlan, _target: Target) -> Iterator[Problem]:
-    exists = plan.target.referenced
+    made = uses.made_from(plan.wanted.bundle.objects)
+    exists = {key: found for key, found in plan.target.referenced.items() if key not in made}
     for key in sorted(exists):
         if exists[key] is None:
             yield Problem(Effect.UNCHECKED, f"whether {key} exists: we may not list them")

@@ -189,6 +189,11 @@ class Cluster:
         served = self.resources(api_version, patient=patient)
         return next((Kind(api_version, name, r["name"]) for r in served if r["kind"] == name), None)
 
+    def is_namespaced(self, kind: Kind) -> bool:
+        if kind in kinds.CORE.values():
+            return True
+        return any(r["name"] == kind.plural and r.get("namespaced") for r in self.resources(kind.api_version))
+
     def require_knative(self) -> None:
         if not self.find_kind(kinds.SERVICE.api_version, "Service"):
             raise KnopsError(

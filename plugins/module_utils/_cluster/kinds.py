@@ -6,7 +6,8 @@ from __future__ import annotations
 from typing import NamedTuple
 from urllib.parse import quote
 
-from .._model.objects import SERVING
+from .._kinds import handler_of
+from .._model.objects import SERVING, Key
 
 
 class Kind(NamedTuple):
@@ -25,6 +26,12 @@ class Kind(NamedTuple):
     def path(self, namespace: str = "", name: str = "") -> str:
         scope = f"/namespaces/{_step(namespace)}" if namespace else ""
         return f"{api_path(self.api_version)}{scope}/{_step(self.plural)}" + (f"/{_step(name)}" if name else "")
+
+
+def listed_kind(key: Key) -> Kind | None:
+    """For a kind whose handler says where the API server keeps it."""
+    resource = handler_of(key).resource
+    return Kind(resource[0], key.kind, resource[1]) if resource else None
 
 
 def api_path(api_version: str) -> str:
@@ -56,7 +63,5 @@ CORE = {
     )
 }
 
-DOMAIN_MAPPING = Kind("serving.knative.dev/v1beta1", "DomainMapping", "domainmappings")
-DOMAIN_CLAIM = Kind("networking.internal.knative.dev/v1alpha1", "ClusterDomainClaim", "clusterdomainclaims")
 DEFINITION = Kind("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions")
 ACCESS_REVIEW = Kind("authorization.k8s.io/v1", "SelfSubjectAccessReview", "selfsubjectaccessreviews")

@@ -15,6 +15,8 @@ _ASSIGNED = ("clusterIP", "clusterIPs", "ipFamilies", "healthCheckNodePort")
 
 
 class CoreService(Handler):
+    resource = ("v1", "services")
+
     def is_portable(self, raw: Object) -> bool:
         key = key_of(raw)
         made_by_knative = any(label.startswith(names.KNATIVE) for label in dig(raw, "metadata", "labels") or {})

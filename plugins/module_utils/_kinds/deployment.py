@@ -9,6 +9,8 @@ from .handler import Handler
 
 class Deployment(Handler):
     ready_condition = "Available"
+    # It is False for as long as the image is pulled.
+    seconds_while_false = 120
 
     def clean(self, cleaned: Object, raw: Object) -> None:
         cleaned["metadata"].get("annotations", {}).pop("deployment.kubernetes.io/revision", None)

@@ -14,6 +14,9 @@ class DomainMapping(Handler):
     resource = ("serving.knative.dev/v1beta1", "domainmappings")
     is_pointer = True
     ready_condition = "Ready"
+    # It may get no certificate until DNS points at the target.
+    seconds_to_get_ready = 10
+    seconds_while_false = 2
 
     def is_portable(self, raw: Object) -> bool:
         return True

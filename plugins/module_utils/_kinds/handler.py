@@ -29,6 +29,9 @@ class Handler:
     is_wall = False
     # The condition that its controller sets to True once it works. An import waits for that.
     ready_condition: str | None = None
+    # How long it waits, and how long while that condition is False, which is often passing.
+    seconds_to_get_ready = 120
+    seconds_while_false = 20
 
     def is_portable(self, raw: Object) -> bool:
         """Whether it is somebody's own. What a controller or the cluster made, the target makes again."""

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from .._bundle.selection import DEFAULT_INCLUDES, INCLUDES
+from .._formats.known import WRITERS
 from .._model.objects import Object
 
 _WORDS = {"type": "list", "elements": "str"}
@@ -76,7 +77,7 @@ WANTED: Object = {
 OUTPUT: Object = {
     "dest": {"type": "path"},
     "layout": {"type": "str", "choices": ["file", "tree"], "default": "file"},
-    "format": {"type": "str", "choices": ["bundle", "kn", "replay"], "default": "bundle"},
+    "format": {"type": "str", "choices": list(WRITERS), "default": "bundle"},
 }
 
 REPORTING: Object = {

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from .._bundle import behind, clean, kind_names, uses
 from .._cluster import kinds
-from .._cluster.kinds import Kind
+from .._cluster.kinds import Kind, listed_kind
 from .._kinds import handler_of, helm, include_word, listed_kinds
 from .._kinds.conventions import is_made_by_controller
 from .._kinds.route import ALWAYS
@@ -15,7 +15,7 @@ from .._kinds.service_account import is_blank_account
 from .._model.bundle import Workload
 from .._model.objects import Key, Object, key_of
 from .discovery import Discovery
-from .lister import Lister, Need, listed_kind
+from .lister import Lister, Need
 from .options import ExportOptions
 
 

@@ -11,8 +11,7 @@ from .._cluster.client import Cluster
 from .._cluster.errors import ApiError
 from .._cluster.kinds import Kind
 from .._cluster.parallel import each
-from .._kinds import handler_of
-from .._model.objects import Key, Object
+from .._model.objects import Object
 
 _Value = TypeVar("_Value")
 
@@ -78,9 +77,3 @@ class Lister:
             return self.attempt(f"{kind.resource} in {namespace}" if namespace else kind.resource, need, read) or []
 
         return [obj for found in each(one, wanted) for obj in found]
-
-
-def listed_kind(key: Key) -> Kind | None:
-    """For a kind whose handler says where the API server keeps it."""
-    resource = handler_of(key).resource
-    return Kind(resource[0], key.kind, resource[1]) if resource else None

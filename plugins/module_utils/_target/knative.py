@@ -19,6 +19,13 @@ def read_settings(cluster: Cluster) -> KnativeSettings:
     return KnativeSettings(rollouts=None if network is None else _has_rollouts(network), release=_release(cluster))
 
 
+def makes_claims(cluster: Cluster) -> bool | None:
+    """Whether a DomainMapping gets its ClusterDomainClaim by itself. None where we may not look."""
+    network = _config(cluster, "config-network")
+    keys = ("autocreate-cluster-domain-claims", "autocreateClusterDomainClaims")
+    return None if network is None else any(network.get(key, "").lower() == "true" for key in keys)
+
+
 def _config(cluster: Cluster, name: str) -> Object | None:
     found = if_allowed(lambda: cluster.get(kinds.CONFIG_MAP, _SYSTEM, name))
     return None if found is None else found.get("data") or {}

@@ -12,7 +12,7 @@ from .._cluster import kinds
 from .._cluster.cache import Cache
 from .._cluster.client import Cluster
 from .._cluster.errors import if_allowed
-from .._cluster.kinds import Kind
+from .._cluster.kinds import Kind, listed_kind
 from .._cluster.parallel import each
 from .._model import names
 from .._model.bundle import Workload
@@ -31,13 +31,17 @@ class Target:
         self.cluster = cluster
         # Knative Serving's objects, which are watched while somebody waits.
         self.cache = Cache(cluster)
+        # Those that were read and exist.
+        self.namespaces: dict[str, Object] = {}
 
     def read(self, workloads: list[Workload], objects: list[Object], patience: float) -> TargetState:
         """patience is how long to wait for what is being deleted, and for Knative to act on the last changes."""
         self.cluster.require_knative()
         namespaces = sorted({workload.namespace for workload in workloads})
         deadline = time.monotonic() + min(patience, _DELETION_SECONDS)
-        found = dict(zip(namespaces, each(lambda name: self._namespace(name, deadline), namespaces), strict=True))
+        named = sorted({*namespaces, *(key_of(obj).namespace for obj in objects)} - {""})
+        found = dict(zip(named, each(lambda name: self._namespace(name, deadline), named), strict=True))
+        self.namespaces |= {name: obj for name, obj in found.items() if obj}
         self.load(namespaces)
         private = sorted({workload.namespace for workload in workloads if workload.private_tags})
         each(lambda name: if_allowed(lambda: self.cache.load(kinds.CORE_SERVICE, name)), private)
@@ -71,7 +75,8 @@ class Target:
         lists: dict[tuple[Kind, str], set[Key]] = defaultdict(set)
         for obj in wanted:
             key = key_of(obj)
-            if kind := self.cluster.find_kind(obj["apiVersion"], key.kind):
+            kind = self.cluster.find_kind(obj["apiVersion"], key.kind)
+            if kind and self.cluster.is_namespaced(kind) == bool(key.namespace):
                 served[key] = kind
                 lists[kind, key.namespace].add(key)
 
@@ -86,10 +91,11 @@ class Target:
         )
 
     def presence(self, keys: Iterable[Key]) -> dict[Key, bool | None]:
-        """Whether each of these core objects exists; None where we may not look. No Secret's value is read."""
+        """Whether each of these objects exists; None where we may not look. No Secret's value is read."""
         by_list: dict[tuple[Kind, str], set[Key]] = defaultdict(set)
         for key in keys:
-            by_list[kinds.CORE[key.kind], key.namespace].add(key)
+            if kind := listed_kind(key):
+                by_list[kind, key.namespace].add(key)
 
         def read(what: tuple[Kind, str]) -> dict[Key, bool | None]:
             listed = if_allowed(lambda: self.cluster.listing(*what, only_metadata=True)[0])
