@@ -34,6 +34,7 @@ build_ignore:
   - extensions
   # What lets a clone run without being installed.
   - collections
+  - assess.yml
   - backup.yml
   - migrate.yml
   - restore.yml

@@ -73,17 +73,24 @@
         inventory: "{{ knative_awx_inventory }}"
         execution_environment: "{{ knative_awx_environment }}"
         credentials: "{{ item.credentials + (git_credentials if item.uses_backups | default(false) else []) }}"
-        extra_vars: "{{ {'migrate_git_repository': knative_awx_backups_url} if item.uses_backups | default(false) else {} }}"
+        extra_vars: "{{ item.variables | default({}) | combine(git_variables if item.uses_backups | default(false) else {}) }}"
         # The workflow's preview needs these two.
         ask_job_type_on_launch: true
         ask_diff_mode_on_launch: true
         ask_credential_on_launch: true
+        # For many targets.
+        ask_inventory_on_launch: true
+        ask_limit_on_launch: true
+        ask_forks_on_launch: true
+        ask_job_slice_count_on_launch: true
         survey_enabled: true
         survey_spec: &survey
           name: "{{ item.name }}"
           description: "{{ item.description }}"
           spec: "{{ item.survey }}"
       vars:
+        git_variables:
+          migrate_git_repository: "{{ knative_awx_backups_url }}"
         git_credentials: "{{ [knative_awx_backups_credential | default('')] | select | list }}"
       loop: "{{ knative_awx_job_templates }}"
       loop_control: *by_name
@@ -95,6 +102,8 @@
         unified_job_template: "{{ item.template }}"
         rrule: "{{ item.rrule }}"
         extra_data: "{{ item.answers }}"
+        # Never true: a schedule that somebody turned off for a fail-over must stay off.
+        enabled: "{{ false if item.paused | default(false) else omit }}"
       loop: "{{ knative_awx_schedules }}"
       loop_control: *by_name
 
@@ -103,6 +112,9 @@
         name: "{{ item.name }}"
         description: "{{ item.description }}"
         organization: "{{ knative_awx_organization }}"
+        extra_vars: "{{ item.variables | default({}) }}"
+        ask_inventory_on_launch: true
+        ask_limit_on_launch: true
         survey_enabled: true
         survey_spec: *survey
         workflow_nodes: "{{ item.nodes }}"

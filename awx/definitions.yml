@@ -7,6 +7,8 @@ knative_awx_project: Knative
 knative_awx_inventory: Knative localhost
 knative_awx_environment: Knative
 knative_awx_scm_branch: main
+# The standby sync deletes only what carries this name, so it never deletes what the other templates made.
+knative_awx_standby_origin: primary
 
 # A job template takes one credential of each type, so each side has a type of its own.
 knative_awx_credential_types:
@@ -46,7 +48,7 @@ knative_awx_questions:
   - &names
     variable: migrate_names
     question_name: Services
-    question_description: Names or globs, between commas. Empty means all.
+    question_description: Names or globs between commas, such as cart or shop/cart. Empty means all.
     type: text
     required: false
     default: ""
@@ -66,6 +68,13 @@ knative_awx_questions:
     choices: [configmaps, serviceaccounts, secrets, volumeclaims, domainmappings, eventing]
     required: false
     default: "configmaps\nserviceaccounts"
+  - &include_kinds
+    variable: migrate_include_kinds
+    question_name: Further kinds
+    question_description: Between commas, such as NetworkPolicy,Deployment,Service.
+    type: text
+    required: false
+    default: ""
   - &namespace_map
     variable: migrate_namespace_map
     question_name: Rename namespaces
@@ -92,7 +101,7 @@ knative_awx_questions:
     question_name: Where other content has taken a name
     question_description: With fail, nothing is written.
     type: multiplechoice
-    choices: [fail, rename, skip]
+    choices: [fail, rename, skip, replace]
     required: false
     default: fail
   - &start_pods
@@ -103,6 +112,44 @@ knative_awx_questions:
     choices: ["yes", "no"]
     required: false
     default: "yes"
+  - &images
+    variable: migrate_images
+    question_name: Images
+    question_description: Check that the target's registry has each image, or copy it there first.
+    type: multiplechoice
+    choices: [skip, check, copy]
+    required: false
+    default: skip
+  - &hosts
+    variable: migrate_hosts
+    question_name: Targets
+    question_description: A group of the inventory, with a host for each target. Empty means the credential's cluster.
+    type: text
+    required: false
+    default: ""
+  - &serial
+    variable: migrate_serial
+    question_name: Targets at a time
+    question_description: Such as 1, or 1,50%. Empty means all at once.
+    type: text
+    required: false
+    default: ""
+  - &expect_plan
+    variable: migrate_expect_plan
+    question_name: Plan ID
+    question_description: From a preview. Any other plan is refused. Empty means any plan.
+    type: text
+    required: false
+    default: ""
+  - &max_prune
+    variable: migrate_max_prune
+    question_name: Most Services to delete
+    question_description: If the source has lost more than this since the last sync, nothing is written.
+    type: integer
+    required: false
+    default: 10
+    min: 0
+    max: 100000
   - &file
     variable: migrate_file
     question_name: Backup
@@ -114,6 +161,13 @@ knative_awx_questions:
     variable: migrate_git_version
     question_name: Version of the backup
     question_description: A branch, tag or commit. Empty means the newest.
+    type: text
+    required: false
+    default: ""
+  - &at
+    variable: migrate_git_at
+    question_name: Time of the backup
+    question_description: Such as 2026-03-17, 2026-03-17T14:30Z or last tuesday. Empty means the newest.
     type: text
     required: false
     default: ""
@@ -133,44 +187,71 @@ knative_awx_questions:
     default: ""
 
 knative_awx_job_templates:
+  - name: Knative assess
+    description: Say what the source has, what blocks a migration to the target, and in which order to go.
+    playbook: assess.yml
+    credentials: [Knative source cluster, Knative target cluster]
+    survey: [*namespaces, *names, *include, *include_kinds, *namespace_map, *image_map, *domain_map]
   - name: Knative migrate
     description: Move Services from the source cluster to the target.
     playbook: migrate.yml
     credentials: [Knative source cluster, Knative target cluster]
-    survey: &migration
-      [*namespaces, *names, *revisions, *include, *namespace_map, *image_map, *domain_map, *on_conflict, *start_pods]
+    survey: [*namespaces, *names, *revisions, *include, *include_kinds, *namespace_map, *image_map, *domain_map,
+             *images, *on_conflict, *start_pods, *hosts, *serial, *expect_plan]
+  - name: Knative standby sync
+    description: Keep the target in step with the source, deletions included. Stops where somebody changed the target.
+    playbook: migrate.yml
+    credentials: [Knative source cluster, Knative target cluster]
+    variables:
+      migrate_origin: "{{ knative_awx_standby_origin }}"
+      migrate_prune: true
+      migrate_on_conflict: replace
+      migrate_on_target_changed: fail
+    survey: [*namespaces, *names, *revisions, *include, *include_kinds, *namespace_map, *image_map, *domain_map,
+             *images, *start_pods, *max_prune]
   - name: Knative backup
     description: Commit the source's Services to the repository of backups.
     playbook: backup.yml
     credentials: [Knative source cluster]
     uses_backups: true
-    survey: [*file, *namespaces, *names, *revisions, *include, *recipients]
+    survey: [*file, *namespaces, *names, *revisions, *include, *include_kinds, *recipients]
   - name: Knative restore
     description: Restore a backup on the target cluster.
     playbook: restore.yml
     credentials: [Knative target cluster]
     uses_backups: true
-    survey:
-      [*file, *version, *identity, *namespaces, *names, *namespace_map, *image_map, *domain_map, *on_conflict, *start_pods]
+    survey: [*file, *version, *at, *identity, *namespaces, *names, *namespace_map, *image_map, *domain_map,
+             *on_conflict, *start_pods, *expect_plan]
   - name: Knative verify
     description: Compare the target cluster with a backup.
     playbook: verify.yml
     credentials: [Knative target cluster]
     uses_backups: true
-    survey: [*file, *version, *identity, *namespaces, *names, *namespace_map, *image_map, *domain_map]
+    survey: [*file, *version, *at, *identity, *namespaces, *names, *namespace_map, *image_map, *domain_map]
 
 # Answers to the backup's survey, such as {migrate_namespaces: "shop,blog"}.
 knative_awx_nightly_answers: {}
+# Answers to the standby sync's survey. Without any, its schedule is turned off.
+knative_awx_standby_answers: {}
 knative_awx_schedules:
   - name: Knative nightly backup
     template: Knative backup
     rrule: DTSTART:20260101T020000Z RRULE:FREQ=DAILY;INTERVAL=1
     answers: "{{ knative_awx_nightly_answers }}"
+  - name: Knative nightly standby sync
+    template: Knative standby sync
+    rrule: DTSTART:20260101T030000Z RRULE:FREQ=DAILY;INTERVAL=1
+    answers: "{{ knative_awx_standby_answers }}"
+    paused: "{{ knative_awx_standby_answers | length == 0 }}"
 
 knative_awx_workflows:
   - name: Knative migrate with approval
-    description: Show the plan, wait for a person, then migrate.
-    survey: *migration
+    description: Show the plan, wait for a person, then carry out that plan and no other.
+    # The preview leaves its plan_id as an artifact, which AWX hands through the approval to the migration.
+    variables:
+      migrate_require_preview: true
+    survey: [*namespaces, *names, *revisions, *include, *include_kinds, *namespace_map, *image_map, *domain_map,
+             *images, *on_conflict, *start_pods, *hosts, *serial]
     nodes:
       - identifier: preview
         unified_job_template: &migrate

@@ -6,4 +6,5 @@ action_groups:
   knative:
     - kn_export
     - kn_import
+    - kn_info
     - kn_verify

@@ -2,7 +2,7 @@
 ---
 - name: Restore Knative Services from a backup
   hosts: "{{ lookup('knops.knative._hosts', migrate_hosts | default('')) }}"
-  serial: "{{ migrate_serial | default('') | knops.knative.option([0], 'list') }}"
+  serial: "{{ migrate_serial | default('') | knops.knative.option([0], 'batches') }}"
   max_fail_percentage: "{{ migrate_max_fail_percentage | default('') | knops.knative.option(100) }}"
   gather_facts: false
   vars:

@@ -23,11 +23,12 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         has_company = len(variables["ansible_play_hosts_all"]) > 1
         result = _as_returned(variables["migrate_result"])
         artifacts: Object = {}
-        # A run that stopped before it read its Services has no table: the task that fails says why.
         if "summary" in result:
             lines = table(result, check_mode=check_mode)
             self._show([f"{host}:", *lines] if has_company else lines)
             artifacts = {"migrate_summary": result["summary"], "migrate_table": lines}
+        else:
+            self._show([f"The run for {host} stopped before it had a table to show. The last task says why."])
         if check_mode and result.get("plan_id") and not result["failed"]:
             artifacts[artifact(host)] = result["plan_id"]
         if has_company and self._task.args["sum_up"] and host == variables["ansible_play_batch"][-1]:

@@ -30,6 +30,7 @@ options:
       path: Relative to the folder that Ansible was started in.
       path_or_text: A path where such a file exists, else text.
       list: Items between commas or line breaks, or JSON.
+      batches: A list of numbers and percentages, for a play's C(serial).
       map: A list of C(old=new), or JSON.
       documents: A list of dictionaries in JSON or YAML.
 """

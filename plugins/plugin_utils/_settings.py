@@ -66,6 +66,14 @@ def as_list(value: Any) -> list[Any]:
     return [item.strip() for item in _ITEM.findall(text) if item.strip()]
 
 
+def as_batches(value: Any) -> list[str]:
+    """Ansible meets a bad serial with a traceback."""
+    batches = [str(item).strip() for item in as_list(value)]
+    if not all(re.fullmatch(r"[0-9]+%?", batch) for batch in batches):
+        raise AnsibleFilterError("Cannot read migrate_serial: write numbers or percentages, such as 1 or 1,50%.")
+    return batches
+
+
 def as_map(value: Any) -> dict[str, Any]:
     if isinstance(value, Mapping):
         return dict(value)
@@ -108,6 +116,7 @@ READERS: dict[str, Callable[[Any], Any]] = {
     "path": as_path,
     "path_or_text": as_path_or_text,
     "list": as_list,
+    "batches": as_batches,
     "map": as_map,
     "documents": as_documents,
 }

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from ..module_utils._model.objects import Object
-from ..module_utils._report.view import PREVIEW, plain
+from ..module_utils._report.view import PREVIEW, aligned, outcome_word
 
 # A host that the play did not reach has no result.
 Results = Mapping[str, Object | None]
@@ -23,17 +23,19 @@ def total(results: Results) -> dict[str, int]:
 def summing_table(results: Results, check_mode: bool = False) -> list[str]:
     counts = total(results)
     has_plans = any(result and result.get("plan_id") for result in results.values())
-    rows = [["HOST", "RUN", *(name.upper() for name in counts), "WARNINGS", "PLAN_ID" if has_plans else ""]]
-    for host, result in results.items():
-        summary = (result or {}).get("summary") or {}
-        warnings = len(result.get("warnings") or []) if result and summary else "-"
-        plan = (result or {}).get("plan_id") or ""
-        rows.append([plain(host), _verdict(result), *(str(summary.get(n, "-")) for n in counts), str(warnings), plan])
+    outcomes = [outcome_word(name, check_mode).replace("_", " ").upper() for name in counts]
+    header = ("HOST", "RUN", *outcomes, "WARNINGS", *(["PLAN ID"] if has_plans else []))
+    lines = aligned(header, [_row(host, result, list(counts))[: len(header)] for host, result in results.items()])
     verdicts = Counter(map(_verdict, results.values()))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     lines.append(f"{len(results)} hosts: " + ", ".join(f"{number} {word}" for word, number in verdicts.items()))
     return [*lines, PREVIEW] if check_mode and "created" in counts else lines
+
+
+def _row(host: str, result: Object | None, outcomes: list[str]) -> tuple[object, ...]:
+    if not result or "summary" not in result:
+        return host, _verdict(result), *[None] * (len(outcomes) + 2)
+    counts = [result["summary"].get(name, 0) for name in outcomes]
+    return host, _verdict(result), *counts, len(result.get("warnings") or []), result.get("plan_id")
 
 
 def _verdict(result: Object | None) -> str:

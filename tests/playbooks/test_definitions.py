@@ -9,7 +9,7 @@ from ansible_collections.knops.knative.plugins.module_utils._module.options impo
 from tests.playbooks.definitions import ENTRIES, TEMPLATES, load
 from tests.playbooks.running import ROOT
 
-TASKS = {"kn_export": "export", "kn_import": "import", "kn_verify": "compare"}
+TASKS = {"kn_export": "export", "kn_import": "import", "kn_verify": "compare", "kn_info": "info"}
 PER_HOST = ("report", "expect_plan")
 VARIABLES = {name: spec for entry in ENTRIES.values() for name, spec in entry["options"].items()}
 

@@ -26,6 +26,7 @@ UNSET = object()
         ("list", '["a,b", "c"]', ["a,b", "c"]),
         ("list", "tier in (web,api),!old", ["tier in (web,api)", "!old"]),
         ("list", "[ab]*,c", ["[ab]*", "c"]),
+        ("batches", "1, 50%", ["1", "50%"]),
         ("map", "a=b, c = d\n*=e", {"a": "b", "c": "d", "*": "e"}),
         ("map", "reg:5000/a=other:5000/b", {"reg:5000/a": "other:5000/b"}),
         ("map", '{"a": "b"}', {"a": "b"}),
@@ -51,6 +52,7 @@ def test_paths_start_where_ansible_was_started(kind, tmp_path, monkeypatch):
     [
         lambda: option("hunter2", UNSET, "map"),
         lambda: option("a=b,hunter2=", UNSET, "map"),
+        lambda: option("hunter2", UNSET, "batches"),
         lambda: option("[hunter2", UNSET, "documents"),
         lambda: connection("", kubeconfig="token: [hunter2\nmore"),
         lambda: connection({"token": "hunter2"}),

@@ -48,6 +48,20 @@ def test_preview_then_migrate_as_the_readme_says(source, target, namespace, prox
     assert_restored(source, target, namespace, "cart")
 
 
+def test_an_assessment_fails_only_where_something_blocks(source, target, namespace, proxy, tmp_path):
+    source.deploy(namespace, "cart", "dev.local/cart:1")
+    old, new = proxy(source), proxy(target)
+    given = {"source_kubeconfig": old.kubeconfig, "namespaces": namespace}
+    assert re.search(rf"^WAVES +1: {namespace}/cart", play(tmp_path, "assess.yml", **given), re.MULTILINE)
+    target.ensure_namespace(namespace)
+    target.deploy(namespace, "cart", "dev.local/other:1")
+    output = play(tmp_path, "assess.yml", fails=True, target_kubeconfig=new.kubeconfig, report="found.md", **given)
+    assert re.search(rf"^BLOCKS +{namespace}/cart", output, re.MULTILINE)
+    assert output.count("another image") == 1
+    assert "another image" in (tmp_path / "found.md").read_text()
+    assert not old.writes + new.writes
+
+
 def test_a_service_is_not_migrated_onto_itself(source, namespace, tmp_path):
     source.deploy(namespace, "cart", "dev.local/cart:1")
     sides = {"source_kubeconfig": source.kubeconfig, "target_kubeconfig": source.kubeconfig}

@@ -54,8 +54,20 @@ def test_configure_creates_everything_once(collections, tmp_path):
         "extra_vars": {"migrate_source_kubeconfig": "{{ tower.filename }}"},
     }
 
-    templates = {template["playbook"]: template for template in awx.find("job_templates")}
+    (standby,) = awx.find("job_templates", name="Knative standby sync")
+    assert json.loads(standby["extra_vars"]) == {
+        "migrate_origin": "primary",
+        "migrate_prune": True,
+        "migrate_on_conflict": "replace",
+        "migrate_on_target_changed": "fail",
+    }
+    assert [each["enabled"] for each in awx.find("schedules", unified_job_template=standby["id"])] == [False]
+    (workflow,) = awx.find("workflow_job_templates")
+    assert json.loads(workflow["extra_vars"]) == {"migrate_require_preview": True}
+
+    templates = {template["playbook"]: template for template in awx.find("job_templates") if template != standby}
     assert {name: {c["name"] for c in awx.linked(t, "credentials")} for name, t in templates.items()} == {
+        "assess.yml": {"Knative source cluster", "Knative target cluster"},
         "migrate.yml": {"Knative source cluster", "Knative target cluster"},
         "backup.yml": {"Knative source cluster", "Backups key"},
         "restore.yml": {"Knative target cluster", "Backups key"},

@@ -9,5 +9,5 @@
         name: knops.knative.migrate
         tasks_from: restore
       vars:
-        migrate_file: "{{ scratch }}/backup/services.yaml"
+        migrate_file: "{{ scratch }}/files/services.yaml"
         migrate_target_kubeconfig: "{{ source_kubeconfig }}"

@@ -14,14 +14,14 @@
 
     - name: Make a folder for the backup
       ansible.builtin.file:
-        path: "{{ scratch }}/backup"
+        path: "{{ scratch }}/files"
         state: directory
         mode: "0700"
 
     - name: Keep what it serves for the verify step
       ansible.builtin.copy:
         content: "{{ splits.stdout }}"
-        dest: "{{ scratch }}/backup/splits.txt"
+        dest: "{{ scratch }}/files/splits.txt"
         mode: "0600"
 
     - name: Back up
@@ -29,7 +29,7 @@
         name: knops.knative.migrate
         tasks_from: backup
       vars:
-        migrate_file: "{{ scratch }}/backup/services.yaml"
+        migrate_file: "{{ scratch }}/files/services.yaml"
 
     - name: Lose the namespace
       ansible.builtin.command: "{{ at_source }} delete namespace {{ test_namespace }} --timeout=600s"

@@ -13,7 +13,7 @@
       ansible.builtin.assert:
         that:
           - splits.stdout != ''
-          - splits.stdout == lookup('ansible.builtin.file', scratch ~ '/backup/splits.txt')
+          - splits.stdout == lookup('ansible.builtin.file', scratch ~ '/files/splits.txt')
 
     - name: Check that the sample can be deployed to
       ansible.builtin.include_tasks: ../shared/tasks/future.yml

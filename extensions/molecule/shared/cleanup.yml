@@ -13,5 +13,5 @@
 
     - name: Delete the scenario's files
       ansible.builtin.file:
-        path: "{{ scratch }}/backup"
+        path: "{{ scratch }}/files"
         state: absent

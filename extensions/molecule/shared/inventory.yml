@@ -3,10 +3,19 @@
 all:
   hosts:
     localhost:
-      ansible_connection: local
-      ansible_pipelining: true
-      ansible_python_interpreter: "{{ ansible_playbook_python }}"
+  children:
+    regions:
+      hosts:
+        eu:
+        us:
+      vars:
+        region_namespace: "{{ test_namespace }}-{{ inventory_hostname }}"
+        migrate_namespace_map: "{{ {test_namespace: region_namespace} }}"
   vars:
+    ansible_connection: local
+    ansible_pipelining: true
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+
     source_kubeconfig: "{{ lookup('ansible.builtin.env', 'SOURCE_KUBECONFIG') }}"
     target_kubeconfig: "{{ lookup('ansible.builtin.env', 'TARGET_KUBECONFIG') }}"
     scenario: "{{ lookup('ansible.builtin.env', 'MOLECULE_SCENARIO_NAME') }}"

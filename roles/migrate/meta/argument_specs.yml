@@ -123,11 +123,7 @@ argument_specs:
           migrate_report:
             description: A C(.json), C(.md) or C(.html) file to write a report to, also after a failure and in check mode.
             type: str
-        - &import
-          migrate_state:
-            description: V(absent) deletes what imports of this origin made for the selected Services. V(present) by default.
-            type: str
-            choices: [present, absent, ""]
+        - &planning
           migrate_create_namespace:
             description: Whether to create a namespace that the target lacks. Yes by default.
             type: raw
@@ -142,6 +138,11 @@ argument_specs:
           migrate_overwrite:
             description: Whether to replace ConfigMaps and the like that exist with other content. No by default.
             type: raw
+        - &import
+          migrate_state:
+            description: V(absent) deletes what imports of this origin made for the selected Services. V(present) by default.
+            type: str
+            choices: [present, absent, ""]
           migrate_prune:
             description: Whether to delete what imports of this origin made and the source no longer has. No by default.
             type: raw
@@ -235,7 +236,7 @@ argument_specs:
     description: Imports O(migrate_file) into the target and compares the two. The result is in C(migrate_result).
     author: knops.knative maintainers
     options:
-      <<: [*target, *common, *file, *import]
+      <<: [*target, *common, *file, *planning, *import]
       migrate_identity: &identity
         description: The age private key that opens sealed Secrets, or the path of a file that holds it.
         type: str
@@ -251,4 +252,19 @@ argument_specs:
       migrate_identity: *identity
       migrate_strict:
         description: Whether a difference fails the run. Yes by default.
+        type: raw
+
+  assess:
+    short_description: Assess Knative Services for a migration
+    description:
+      - Says what O(migrate_file) or, where that is not set, the source holds, what blocks a migration, what is to be done
+        by hand, and in which order to go. It checks the target too, if one is named. Writes to no cluster.
+      - The result is in C(migrate_result).
+    version_added: 1.1.0
+    author: knops.knative maintainers
+    options:
+      <<: [*source, *target, *common, *file, *planning]
+      migrate_identity: *identity
+      migrate_strict:
+        description: Whether a finding that blocks fails the run. Yes by default.
         type: raw

@@ -7,4 +7,4 @@
 
 - name: Fail the run
   ansible.builtin.fail:
-    msg: "{{ 'The reasons are under the table above.' if 'summary' in migrate_result else migrate_result.msg }}"
+    msg: "{{ 'The run failed for the reasons above.' if 'summary' in migrate_result else migrate_result.msg }}"

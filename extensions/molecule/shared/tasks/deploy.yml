@@ -4,19 +4,20 @@
   ansible.builtin.shell:
     cmd: |
       set -e
-      {{ kubectl }} patch ksvc cart --type=merge --patch={{ manifest | to_json | quote }} ||
+      {{ kubectl }} patch ksvc {{ service }} --type=merge --patch={{ manifest | to_json | quote }} ||
         {{ kubectl }} create --filename=-
-      {{ kubectl }} wait ksvc/cart --for=jsonpath='{.status.traffic[-1].revisionName}'={{ revision }} --timeout=300s
-      {{ kubectl }} wait ksvc/cart --for=condition=Ready --timeout=300s
+      {{ kubectl }} wait ksvc/{{ service }} --for=jsonpath='{.status.traffic[-1].revisionName}'={{ revision }} --timeout=300s
+      {{ kubectl }} wait ksvc/{{ service }} --for=condition=Ready --timeout=300s
     stdin: "{{ manifest | to_json }}"
   vars:
     kubectl: "{{ deploy.at | default(at_source) }}"
-    revision: "{{ 'cart-%05d' % deploy.number | int }}"
+    service: "{{ deploy.name | default('cart') }}"
+    revision: "{{ service }}-{{ '%05d' % deploy.number | int }}"
     manifest:
       apiVersion: serving.knative.dev/v1
       kind: Service
       metadata:
-        name: cart
+        name: "{{ service }}"
       spec:
         template:
           spec:

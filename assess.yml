@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+---
+- name: Assess Knative Services for a migration
+  ansible.builtin.import_playbook: knops.knative.assess

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+---
+- name: Assess the Services
+  knops.knative.kn_info:
+    src: "{{ _migrate_path if _migrate_from_file else omit }}"
+    target: "{{ _migrate_target or omit }}"
+    namespaces: "{{ migrate_namespaces | knops.knative.option(omit, 'list') }}"
+    names: "{{ migrate_names | knops.knative.option(omit, 'list') }}"
+    exclude: "{{ migrate_exclude | knops.knative.option(omit, 'list') }}"
+    label_selectors: "{{ migrate_label_selectors | knops.knative.option(omit, 'list') }}"
+    query: "{{ migrate_query | knops.knative.option(omit) }}"
+    all_namespaces: "{{ migrate_all_namespaces | knops.knative.option(omit) }}"
+    revisions: "{{ migrate_revisions | knops.knative.option(omit) }}"
+    include: "{{ migrate_include | knops.knative.option(omit, 'list') }}"
+    include_kinds: "{{ migrate_include_kinds | knops.knative.option(omit, 'list') }}"
+    with_dependencies: "{{ migrate_with_dependencies | knops.knative.option(omit) }}"
+    identity: "{{ migrate_identity | knops.knative.option(omit, 'path_or_text') }}"
+    namespace_map: "{{ migrate_namespace_map | knops.knative.option(omit, 'map') }}"
+    name_map: "{{ migrate_name_map | knops.knative.option(omit, 'map') }}"
+    image_map: "{{ migrate_image_map | knops.knative.option(omit, 'map') }}"
+    domain_map: "{{ migrate_domain_map | knops.knative.option(omit, 'map') }}"
+    patches: "{{ migrate_patches | knops.knative.option(omit, 'documents') }}"
+    rewrite_references: "{{ migrate_rewrite_references | knops.knative.option(omit) }}"
+    traffic: "{{ migrate_traffic | knops.knative.option(omit) }}"
+    pin_digests: "{{ migrate_pin_digests | knops.knative.option(omit) }}"
+    on_operator_owned: "{{ migrate_on_operator_owned | knops.knative.option(omit) }}"
+    create_namespace: "{{ migrate_create_namespace | knops.knative.option(omit) }}"
+    on_conflict: "{{ migrate_on_conflict | knops.knative.option(omit) }}"
+    overwrite: "{{ migrate_overwrite | knops.knative.option(omit) }}"
+    strict: "{{ migrate_strict | knops.knative.option(true) }}"
+    report: "{{ _migrate_prepared.report or omit }}"
+  module_defaults:
+    group/knops.knative.knative: "{{ {} if _migrate_from_file else _migrate_source }}"
+  register: migrate_result
+  # outcome.yml raises the failures that a module reports. Only a crash ends the run here.
+  failed_when: migrate_result.module_stderr is defined
