@@ -55,7 +55,7 @@ def assessment(wanted: Wanted, found: list[Finding], pulled: list[Image], flows:
 def _service(workload: Workload, is_not_ready: bool) -> Object:
     routed = {target["revision"] for target in workload.traffic} or {workload.latest_created}
     serving = [revision for revision in workload.revisions if revision.name in routed]
-    is_known = all(revision.ready is not None for revision in serving)
+    is_known = len(serving) == len(routed) and all(revision.ready is not None for revision in serving)
     used = sorted({use.key for use in uses.pod_uses(workload)})
     return {
         **identity(workload.key),

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from .._bundle import behind
+from .._images import warnings
+from .._images.inventory import Image
 from .._model.bundle import Workload
 from .._model.objects import Key, Object
 from .._model.problem import Effect, Problem
@@ -41,7 +43,7 @@ class Finding:
         return {"severity": severity, "effect": self.effect, **identity(self.place or self.key), **what}
 
 
-def findings(wanted: Wanted, at_target: Iterable[Problem] | None) -> list[Finding]:
+def findings(wanted: Wanted, pulled: list[Image], at_target: Iterable[Problem] | None) -> list[Finding]:
     """Worst first. at_target has the problems of the import's plan, or is None where no target was asked."""
     found = []
     said = set()
@@ -50,10 +52,15 @@ def findings(wanted: Wanted, at_target: Iterable[Problem] | None) -> list[Findin
         effect = BLOCKS if fault.severity == ERROR else WARNS
         found.append(Finding(effect, fault.message, fault.workload, place, fault.field))
         said.add(str(fault))
-    problems = wanted.problems if at_target is None else at_target
+    problems = _without_target(wanted, pulled) if at_target is None else at_target
     found += [_of_problem(problem) for problem in problems if problem.cause not in said]
     found = [*_with_dead_services(found, wanted), *_of_reading(wanted)]
     return sorted(dict.fromkeys(found), key=lambda finding: EFFECTS.index(finding.effect))
+
+
+def _without_target(wanted: Wanted, pulled: list[Image]) -> list[Problem]:
+    texts = [*warnings.unmoved(pulled), *warnings.pull_secrets(pulled, wanted.bundle)]
+    return [*wanted.problems, *(Problem(Effect.WARNS, text) for text in texts)]
 
 
 def _of_problem(problem: Problem) -> Finding:

@@ -16,6 +16,7 @@ from .._model.parts import ServiceParts
 from .._model.problem import Effect, Problem
 from .._plan.import_plan import ImportPlan
 from .._plan.settings import Settings
+from .._prepare.images import with_images
 from .._prepare.prepare import prepare
 from .._source.wanted import Wanted
 from .._target import dry_run
@@ -36,27 +37,33 @@ class _TargetWithSecrets(Target):
 def problems(wanted: Wanted, cluster: Cluster, settings: Settings) -> list[Problem]:
     sealed = {key_of(obj) for obj in wanted.bundle.objects if "sealedData" in obj}
     readable = replace(wanted.bundle, objects=[obj for obj in wanted.bundle.objects if key_of(obj) not in sealed])
+    target = _TargetWithSecrets(cluster, sealed)
     try:
-        plan = prepare(replace(wanted, bundle=readable), _TargetWithSecrets(cluster, sealed), settings)
+        plan = prepare(replace(wanted, bundle=readable), target, settings)
     except ApiError:
         raise
     except KnopsError as error:
         return [*wanted.problems, Problem.of(error, Effect.STOPS_RUN)]
-    found = [*wanted.problems, *map(_for_a_reader, plan.problems), *_in_advance(plan, cluster)]
+    if plan.is_stopped:
+        # The import gave up before it came to the images.
+        plan = with_images(replace(plan, problems=tuple(map(_excusing_rights, plan.problems))), target)
+    found = [*wanted.problems, *map(_as_sentence, plan.problems), *_in_advance(plan, cluster)]
     for key in sorted(sealed):
         cause = f"{key} is sealed, so it was not compared with the target's"
         found.append(Problem(Effect.UNCHECKED, cause, "Set identity to check it", key))
     return found
 
 
-def _for_a_reader(problem: Problem) -> Problem:
-    if problem.effect is Effect.UNCHECKED:
-        return replace(problem, cause=f"Not checked: {problem.cause}")
-    # Whoever imports may have rights that whoever assesses has not.
-    if problem.cause.startswith("Rights are missing"):
-        cause = f"Not checked: what the target would refuse, since a dry run needs the right to write. {problem.cause}"
-        return Problem(Effect.UNCHECKED, cause, "The import needs them, and the roles in docs/rights.md give them")
-    return problem
+def _excusing_rights(problem: Problem) -> Problem:
+    """Whoever imports may have rights that whoever assesses has not."""
+    if not problem.cause.startswith("Rights are missing"):
+        return problem
+    cause = f"what the target would refuse, since a dry run needs the right to write. {problem.cause}"
+    return Problem(Effect.UNCHECKED, cause, "The import needs them, and the roles in docs/rights.md give them")
+
+
+def _as_sentence(problem: Problem) -> Problem:
+    return replace(problem, cause=f"Not checked: {problem.cause}") if problem.effect is Effect.UNCHECKED else problem
 
 
 def _in_advance(plan: ImportPlan, cluster: Cluster) -> Iterator[Problem]:

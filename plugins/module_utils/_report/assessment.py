@@ -47,7 +47,7 @@ def page(result: Object, run: Run) -> str:
     for service in services:
         for callee in service["calls"]:
             callers[callee].append(_name(service))
-    waves = [(html.word(n), f'<code class="wave">{text(", ".join(wave))}</code>') for n, wave in _numbered(result)]
+    waves = [(html.word(n), _wave(wave)) for n, wave in _numbered(result)]
     rows = [_row(service, callers[_name(service)]) for service in worst_first(services)]
     pulled = [
         (_image(image["source"] or "none", image["digest"]), _image(_moved(image), None)) for image in result["images"]
@@ -68,7 +68,7 @@ def as_markdown(result: Object, run: Run) -> str:
     blocks = [", ".join(f"{result['summary'][count]} {words}" for count, words in _COUNTED.items())]
     for effect, name in _HEADINGS.items():
         blocks += markdown.section(name, markdown.bullets(_messages(result, effect)))
-    blocks += markdown.section("Waves", "\n".join(f"{n}. {code(', '.join(wave))}" for n, wave in _numbered(result)))
+    blocks += markdown.section("Waves", "\n".join(f"{n}. {code(','.join(wave))}" for n, wave in _numbered(result)))
     services = [
         [code(cell) for cell in (_name(s), _READY[s["ready"]], split(s["traffic"]))]
         + [", ".join(map(code, names)) for names in (s["uses"], _callees(s))]
@@ -112,6 +112,11 @@ def _some(names: list[str], most: int) -> str:
 
 def _numbered(result: Object) -> list[tuple[int, list[str]]]:
     return list(enumerate(result["waves"], 1))
+
+
+def _wave(names: list[str]) -> str:
+    """Without spaces, at which "-e migrate_names=..." would end."""
+    return f'<code class="wave">{",<wbr>".join(map(html.word, names))}</code>'
 
 
 def _moved(image: Object) -> str:

@@ -26,7 +26,7 @@ svg path.head { stroke-dasharray: none }
 LEGEND = (
     '<p class="legend">A solid arrow is a call, and <span class="event">a dashed one carries events</span>. '
     '<span class="bad">Red</span> is blocked, <span class="warn">amber</span> needs work by hand, and '
-    '<span class="dim">grey</span> is outside the selection. A name has a box wherever an arrow ends at it. '
+    '<span class="dim">grey</span> is not copied. A name has a box wherever an arrow ends at it. '
     "Three dots mean that its own arrows are drawn at another of its boxes.</p>"
 )
 

@@ -36,13 +36,13 @@ def assess(call: Call, progress: Progress) -> Object:
         if cluster:
             with progress.phase("checking the Services with the target"):
                 at_target = target.problems(wanted, cluster, settings)
-    found = findings(wanted, at_target)
+    pulled = inventory(wanted.before_maps, wanted.bundle, params["image_map"], settings.pin_digests)
+    found = findings(wanted, pulled, at_target)
     try:
         flows = events.flows(_with_eventing(wanted, params, progress))
     except KnopsError as error:
         flows = []
         found.append(Finding(UNCHECKED, f"Where events flow is not known. {error}"))
-    pulled = inventory(wanted.before_maps, wanted.bundle, params["image_map"], settings.pin_digests)
     result: Object = {"changed": False, "source": _source(params), "target": cluster.title if cluster else None}
     result |= assessment(wanted, found, pulled, flows)
     blocking = [sentence(finding.as_dict()) for finding in found if finding.effect == BLOCKS]

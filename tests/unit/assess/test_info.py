@@ -6,6 +6,7 @@ import json
 import pytest
 import yaml
 from ansible_collections.knops.knative.plugins.module_utils._report.table import table
+from ansible_collections.knops.knative.plugins.modules import kn_import, kn_info
 from markdown_it import MarkdownIt
 from pyrage import x25519
 
@@ -54,6 +55,7 @@ def test_it_lists_services_with_their_calls_images_and_waves(src):
     assert "hunter2" not in json.dumps(result)
     lines = table(result)
     assert any(line.startswith("BY HAND  shop/web calls redis") for line in lines)
+    assert any(line.startswith("WARNING  image_map does not move index.docker.io/library/nginx") for line in lines)
     assert lines[-2:] == ["IMAGES   3, from 2 registries", "WAVES    1: pay/ledger   2: pay/fraud   3: shop/web"]
 
 
@@ -77,9 +79,14 @@ def test_what_kn_validate_refuses_blocks(tmp_path):
     src.write_text(yaml.safe_dump(broken))
     result, (expected,) = succeed("kn_info", src=src), fail("kn_validate", src=src)["findings"]
     assert result["findings"] == [expected | {"effect": "blocks"}]
-    assert result["services"][0]["effect"] == "blocks"
+    assert (result["services"][0]["effect"], result["services"][0]["ready"]) == ("blocks", None)
     assert any(line.startswith("BLOCKS   shop/cart: spec.traffic") for line in table(result))
     assert "cart-lost" in fail("kn_info", src=src, strict=True)["msg"]
+
+
+def test_it_takes_an_option_as_the_import_does():
+    ours, theirs = (module.ARGUMENTS["argument_spec"] for module in (kn_info, kn_import))
+    assert [name for name in ours.keys() & theirs.keys() if ours[name] != theirs[name]] == []
 
 
 def test_a_sealed_backup_is_listed_without_its_key(src, tmp_path):
