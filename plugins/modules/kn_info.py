@@ -57,9 +57,32 @@ options:
   on_conflict:
     description: As for M(knops.knative.kn_import). It counts only with O(target).
     type: str
-    choices: [fail, rename, skip]
+    choices: [fail, rename, skip, replace]
     default: fail
   overwrite:
+    description: As for M(knops.knative.kn_import). It counts only with O(target).
+    type: bool
+    default: false
+  origin:
+    description: As for M(knops.knative.kn_import). It counts only with O(target).
+    type: str
+    default: default
+  on_target_changed:
+    description: As for M(knops.knative.kn_import). It counts only with O(target).
+    type: str
+    choices: [overwrite, keep, fail]
+  images:
+    description:
+      - As for M(knops.knative.kn_import). It counts only with O(target).
+      - With V(copy) nothing is copied, but an image that the import would copy need not be at its new place yet.
+    type: str
+    choices: [skip, check, copy]
+    default: skip
+  insecure_registries:
+    description: As for M(knops.knative.kn_import). It counts only with O(target).
+    type: list
+    elements: str
+  overwrite_tags:
     description: As for M(knops.knative.kn_import). It counts only with O(target).
     type: bool
     default: false
@@ -288,8 +311,13 @@ ARGUMENTS: Object = {
         "target": {"type": "dict", "options": options.CONNECTION},
         "strict": {"type": "bool", "default": False},
         "create_namespace": {"type": "bool", "default": True},
-        "on_conflict": {"type": "str", "choices": ["fail", "rename", "skip"], "default": "fail"},
+        "on_conflict": {"type": "str", "choices": ["fail", "rename", "skip", "replace"], "default": "fail"},
         "overwrite": {"type": "bool", "default": False},
+        "origin": {"type": "str", "default": "default"},
+        "on_target_changed": {"type": "str", "choices": ["overwrite", "keep", "fail"]},
+        "images": {"type": "str", "choices": ["skip", "check", "copy"], "default": "skip"},
+        "insecure_registries": {"type": "list", "elements": "str"},
+        "overwrite_tags": {"type": "bool", "default": False},
     },
     "mutually_exclusive": [("src", "bundle")],
 }

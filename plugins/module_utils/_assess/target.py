@@ -47,7 +47,7 @@ def problems(wanted: Wanted, cluster: Cluster, settings: Settings) -> list[Probl
     if plan.is_stopped:
         # The import gave up before it came to the images.
         plan = with_images(replace(plan, problems=tuple(map(_excusing_rights, plan.problems))), target)
-    found = [*wanted.problems, *map(_as_sentence, plan.problems), *_in_advance(plan, cluster)]
+    found = [*map(_as_sentence, plan.problems), *_in_advance(plan, cluster)]
     for key in sorted(sealed):
         cause = f"{key} is sealed, so it was not compared with the target's"
         found.append(Problem(Effect.UNCHECKED, cause, "Set identity to check it", key))
