@@ -4,6 +4,8 @@ import aiohttp
 
 UNRESOLVED = ("dev.local", "ko.local", "kind.local")
 LOOPBACK = ("127.0.0.1", "localhost")
+# A real registry hides the formats that a client does not ask for.
+ACCEPT = {"Accept": "application/vnd.oci.image.manifest.v1+json, application/vnd.oci.image.index.v1+json"}
 
 
 class Missing(Exception):
@@ -22,7 +24,7 @@ async def resolve(image):
     repository, _, tag = path.partition(":")
     try:
         url = f"http://{host}/v2/{repository}/manifests/{tag or 'latest'}"
-        async with aiohttp.request("HEAD", url, raise_for_status=True) as reply:
+        async with aiohttp.request("HEAD", url, headers=ACCEPT, raise_for_status=True) as reply:
             return f"{host}/{repository}@{reply.headers['Docker-Content-Digest']}"
     except aiohttp.ClientError as error:
         raise Missing(f"Cannot look up {image}: {error}") from error
