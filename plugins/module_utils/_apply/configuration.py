@@ -47,7 +47,7 @@ def take(writer: ServiceWriter) -> None:
         meta = obj["metadata"]
         if annotation(obj, names.HOLD) == writer.mark and not (plan.is_service and controller(obj)):
             return
-        as_planned = (plan.parts.generation, plan.parts.hold, controller(planned))
+        as_planned = (plan.parts.generation, annotation(planned, names.HOLD), controller(planned))
         if (meta["generation"], annotation(obj, names.HOLD), controller(obj)) != as_planned:
             raise Stale("its Configuration changed at the target while it was restored.")
         meta["annotations"][names.HOLD] = writer.mark
