@@ -194,10 +194,25 @@ plan_id:
   type: str
   version_added: 1.1.0
 summary:
-  description: How many Services had each outcome.
+  description: How many Services had each outcome. C(kept) and C(pruned) are there only where they are not zero.
   returned: once the backup and the target could be read, also on failure
   type: dict
   sample: {created: 1, updated: 0, unchanged: 4, skipped: 0, failed: 0}
+object_summary:
+  description: The same counts for RV(objects).
+  returned: with RV(services)
+  type: dict
+  version_added: 1.1.0
+source:
+  description: The file, or the context and the address of the cluster, that was read.
+  returned: with RV(services)
+  type: str
+  version_added: 1.1.0
+target:
+  description: The context and the address of the target.
+  returned: with RV(services)
+  type: str
+  version_added: 1.1.0
 services:
   description: One entry for each Service, and for each Configuration that no Service owns.
   returned: once the backup and the target could be read, also on failure
@@ -214,7 +229,7 @@ services:
       description: V(Service) or V(Configuration).
       type: str
     outcome:
-      description: V(created), V(updated), V(unchanged), V(skipped) or V(failed).
+      description: V(created), V(updated), V(unchanged), V(kept), V(pruned), V(skipped) or V(failed).
       type: str
     message:
       description: What it serves, or why it does not.
@@ -252,7 +267,9 @@ services:
       type: list
       elements: str
 objects:
-  description: The C(kind), C(namespace), C(name), C(outcome), C(message) and C(changes) of each other object.
+  description:
+    - The C(kind), C(namespace), C(name), C(outcome), C(message) and C(changes) of each other object.
+    - A namespace that the run creates is among them.
   returned: with RV(services)
   type: list
   elements: dict
@@ -262,7 +279,7 @@ unchecked:
   type: list
   elements: str
 matches:
-  description: Whether the target matches the backup afterwards.
+  description: Whether the target matches the backup afterwards. False where anything failed.
   returned: with O(verify), outside check mode
   type: bool
 differences:

@@ -13,6 +13,7 @@ description:
   - Use it after a restore, whichever tool made that, or as a check for drift.
   - Labels, annotations and Revisions that only the cluster has are no difference. A gradual rollout is judged by the
     split that it is heading for.
+  - Without O(identity), the keys of a sealed Secret are compared, and RV(unchecked) names its values.
   - It writes nothing. Where specs differ and it has the right, a server-side dry run tells the cluster's defaults from
     a real difference. Without that right, fields that only the cluster has are taken for defaults.
 extends_documentation_fragment:
@@ -31,7 +32,7 @@ attributes:
     support: none
 options:
   strict:
-    description: Fail where there is a difference.
+    description: Fail where there is a difference, where nothing is selected, and where the source is the target.
     type: bool
     default: true
   origin:
@@ -62,7 +63,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 matches:
-  description: Whether there is no difference.
+  description: Whether something was compared, and there is no difference.
   returned: once the backup and the cluster could be read
   type: bool
 differences:
@@ -98,6 +99,16 @@ services:
   returned: with RV(matches)
   type: list
   elements: dict
+source:
+  description: The file, or the context and the address of the cluster, that was read.
+  returned: with RV(matches)
+  type: str
+  version_added: 1.1.0
+target:
+  description: The context and the address of the cluster that was compared with it.
+  returned: with RV(matches)
+  type: str
+  version_added: 1.1.0
 unchecked:
   description: What could not be compared, and why.
   returned: with RV(matches)

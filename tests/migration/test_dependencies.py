@@ -50,7 +50,8 @@ def test_every_kind_of_reference_is_followed_from_every_revision(source, target,
 
     result = move.run(include=["all"])
 
-    assert outcomes(result, "objects") == dict.fromkeys([*maps, *secrets, "s-tls", "runner", "data", domain], "created")
+    made = [*maps, *secrets, "s-tls", "runner", "data", domain, namespace]
+    assert outcomes(result, "objects") == dict.fromkeys(made, "created")
     assert "volumeName" not in target.get("PersistentVolumeClaim", namespace, "data")["spec"]
     assert any("does not move" in text for text in result["warnings"])
     order = [request.path.rpartition("/")[2] for request in move.link.writes]

@@ -38,7 +38,7 @@ def test_what_points_at_a_service_comes_after_it_is_ready(source, target, namesp
     result = move.run(wait=False, **options)
 
     moved = ["broker", "trigger", "channel", "subscription", "ping", "kettle"]
-    assert (outcomes(result, "objects"), early) == (dict.fromkeys(moved, "created"), [])
+    assert (outcomes(result, "objects"), early) == (dict.fromkeys([*moved, namespace], "created"), [])
     assert target.get("Trigger", into, "trigger")["spec"]["subscriber"]["ref"] == reference("new") | {"namespace": into}
     assert target.get("InMemoryChannel", into, "channel")["spec"] == {}
     assert any("Events in flight" in text for text in result["warnings"])
@@ -56,7 +56,7 @@ def test_what_a_sink_binding_injected_does_not_pin_the_target(source, target, na
 
     result = move.run(include=["eventing"])
 
-    assert outcomes(result, "objects") == {"binding": "created", "broker": "created"}
+    assert outcomes(result, "objects") == dict.fromkeys(["binding", "broker", namespace], "created")
     assert "at-the-source" not in str(target.snapshot(namespace, "app"))
     target.deploy(
         namespace, "app", "dev.local/app:1", container=injected("at-the-target"), pod={"enableServiceLinks": False}

@@ -26,7 +26,8 @@ def test_a_route_over_two_configurations(source, target, namespace, move):
 
     result = move.run(src=backup)
 
-    assert outcomes(result) | outcomes(result, "objects") == dict.fromkeys(["blue", "green", "front"], "created")
+    made = ["blue", "green", "front", namespace]
+    assert outcomes(result) | outcomes(result, "objects") == dict.fromkeys(made, "created")
     assert split(target.get("Route", namespace, "front")) == first
     assert target.list("Service", namespace) == []
     move.assert_settled(src=backup)

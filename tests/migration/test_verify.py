@@ -2,9 +2,11 @@
 """kn_verify finds drift, and the damage that other ways of restoring leave."""
 
 import pytest
+from pyrage import x25519
 
 from tests.support import histories, modules
 from tests.support.knative import KNATIVE, LATEST, manifest, to
+from tests.support.move import thing
 
 GENERATION = KNATIVE + "configurationGeneration"
 
@@ -87,3 +89,42 @@ def test_a_missing_service(source, namespace, move):
     histories.one_deploy(source, namespace, "app")
 
     assert fields(move.differences()) == {("Service", "app", "exists")}
+
+
+def test_comparing_nothing_is_no_match(move):
+    assert "none is selected" in modules.fail("kn_verify", **move.options())["msg"]
+    assert not modules.succeed("kn_verify", **move.options(strict=False))["matches"]
+
+
+def test_a_cluster_does_not_match_by_being_compared_with_itself(source, namespace, move):
+    histories.one_deploy(source, namespace, "app")
+
+    result = modules.fail("kn_verify", **move.options(kubeconfig=source.kubeconfig))
+
+    assert ("same cluster" in result["msg"], result["matches"]) == (True, False)
+    assert result["source"] == result["target"]
+
+
+def test_an_import_whose_service_failed_does_not_match(source, namespace, move):
+    source.create(thing("Secret", "left"), namespace)
+    source.deploy(namespace, "app", "dev.local/app:1", container={"envFrom": [{"secretRef": {"name": "left"}}]})
+
+    result = move.fail(verify=True)
+
+    assert (result["summary"]["failed"], result["matches"]) == (1, False)
+
+
+def test_without_the_key_sealed_values_are_not_checked_but_their_names_are(source, target, namespace, move):
+    key = x25519.Identity.generate()
+    source.create(thing("Secret", "login", stringData={"USER": "a", "PIN": "1234"}), namespace)
+    source.deploy(namespace, "app", "dev.local/app:1", container={"envFrom": [{"secretRef": {"name": "login"}}]})
+    backup = move.backup(include=["secrets"], recipients=[str(key.to_public())])
+    move.run(src=backup, identity=str(key))
+    target.patch("Secret", namespace, "login", {"stringData": {"PIN": "4321"}})
+
+    result = modules.succeed("kn_verify", **move.options(src=backup))
+
+    assert result["unchecked"] == [f"the values of Secret {namespace}/login: they are sealed, and identity is not set"]
+    assert fields(move.differences(src=backup, identity=str(key))) == {("Secret", "login", "data.PIN")}
+    target.patch("Secret", namespace, "login", {"data": {"USER": None}})
+    assert fields(move.differences(src=backup)) == {("Secret", "login", "data.USER")}

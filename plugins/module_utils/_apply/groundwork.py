@@ -3,10 +3,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from .._cluster import kinds
 from .._cluster.errors import ApiError
 from .._cluster.parallel import each
-from .._plan import references
+from .._model.outcome import Outcome
+from .._plan import references, results
 from .._plan.import_plan import ImportPlan
 from .._prepare import dry_runs
 from . import objects
@@ -32,9 +35,11 @@ def _create_namespace(plan: ImportPlan, run: Run, name: str) -> None:
         "labels": bundle.namespaces.get(name, {}),
         "annotations": bundle.namespace_annotations.get(name, {}),
     }
+    result = results.of_new_namespace(name)
     try:
         run.target.cluster.create(kinds.NAMESPACE, {"apiVersion": "v1", "kind": "Namespace", "metadata": meta})
     except ApiError as error:
         if error.reason != "AlreadyExists":
+            run.tally.record(replace(result, outcome=Outcome.FAILED, message=str(error), changes=[]))
             raise
-    run.tally.changed = True
+    run.tally.record(result)

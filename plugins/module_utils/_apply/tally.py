@@ -36,11 +36,18 @@ class Tally:
                 self._progress.awaits(result.workload.title, "")
             else:
                 self.objects[result.key] = result
+                if result.outcome not in (Outcome.UNCHANGED, Outcome.SKIPPED):
+                    self._progress.say(f"{result.key} {word}")
 
     def record_new(self, results: Iterable[Result]) -> None:
         for result in results:
             if self.outcome(result.key) is None:
                 self.record(result)
+
+    @property
+    def has_failures(self) -> bool:
+        """Of a Service or of another object. failures counts only the Services."""
+        return bool(self.failures) or any(result.outcome is Outcome.FAILED for result in self.objects.values())
 
     def outcome(self, key: Key) -> Outcome | None:
         result = self.services.get(key) or self.objects.get(key)

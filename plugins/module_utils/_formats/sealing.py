@@ -97,6 +97,13 @@ def _not_opened(secret: Object, name: str, error: Exception) -> KnopsError:
     return KnopsError(f"The sealed value {name!r} of {key_of(secret)} is damaged", "use another copy of the backup")
 
 
+def private_key(identity: str) -> str:
+    """The key itself, whether the option holds it or names its file."""
+    _identities(identity, require("pyrage", "pyrage"))
+    text = identity if _PRIVATE.search(identity) else _key_file(identity)
+    return " ".join(_AGE_KEY.findall(text)) or text.strip()
+
+
 def _identities(identity: str, pyrage: Any) -> list[Any]:
     # No message repeats the option: a mistyped key is still most of a key.
     text = identity if _PRIVATE.search(identity) else _key_file(identity)

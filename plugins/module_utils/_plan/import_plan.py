@@ -32,6 +32,8 @@ class ImportPlan:
     problems: tuple[Problem, ...] = ()
     # The workloads whose dry run needs a namespace or a ServiceAccount that the run has yet to create.
     awaiting_dry_run: frozenset[Key] = frozenset()
+    # The plan_id, once the plan is whole.
+    id: str | None = None
 
     @property
     def changing(self) -> list[ServicePlan]:

@@ -79,6 +79,7 @@ def left_out(plan: ImportPlan) -> Iterator[Result]:
 def planned(plan: ImportPlan) -> Iterator[Result]:
     """What the run reports if all goes as planned."""
     yield from (of_image(copy) for copy in plan.images)
+    yield from map(of_new_namespace, plan.new_namespaces)
     yield from (of_object(obj) for obj in plan.objects.values())
     yield from (of_service(service, service, service.parts) for service in plan.services.values())
 
@@ -90,6 +91,17 @@ def of_image(copy: Copy, failure: KnopsError | None = None) -> ObjectResult:
     if copy.replaces:
         return ObjectResult(key, Outcome.UPDATED, changes=[f"copy {copy.source} in place of {copy.replaces}"])
     return ObjectResult(key, Outcome.CREATED, changes=[f"copy {copy.source}"])
+
+
+def unreached(plan: ImportPlan) -> Iterator[Result]:
+    """What the run reports of all that it has not come to."""
+    why = "the run was stopped"
+    yield from (not_started(service.source, why) for service in plan.services.values())
+    yield from (ObjectResult(key, Outcome.SKIPPED, f"{key}: not started, since {why}.") for key in plan.objects)
+
+
+def of_new_namespace(name: str) -> ObjectResult:
+    return ObjectResult(Key("", "Namespace", "", name), Outcome.CREATED, changes=["create Namespace"])
 
 
 def not_started(workload: Workload, why: str) -> ServiceResult:

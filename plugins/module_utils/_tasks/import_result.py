@@ -3,7 +3,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from .._apply.tally import Tally
+from .._bundle import behind
 from .._model.objects import Object
 from .._model.outcome import Outcome
 from .._model.problem import Effect
@@ -13,6 +16,7 @@ from .._plan.results import ObjectResult, ServiceResult
 from .._report.view import title
 
 _COUNTED = (Outcome.CREATED, Outcome.UPDATED, Outcome.UNCHANGED, Outcome.SKIPPED, Outcome.FAILED)
+_COUNTED_IF_ANY = (Outcome.KEPT, Outcome.PRUNED)
 _IN_MESSAGE = 20
 
 
@@ -22,7 +26,9 @@ def import_result(plan: ImportPlan, tally: Tally, diff: bool) -> Object:
     unchecked = _unchecked(plan)
     result: Object = {
         "changed": tally.changed,
+        "plan_id": plan.id,
         "summary": _counts(services),
+        "object_summary": _counts(objects),
         "services": services,
         "objects": objects,
         "unchecked": unchecked,
@@ -45,7 +51,9 @@ def import_result(plan: ImportPlan, tally: Tally, diff: bool) -> Object:
 
 
 def _counts(entries: list[Object]) -> dict[str, int]:
-    return {outcome.value: sum(item["outcome"] == outcome.value for item in entries) for outcome in _COUNTED}
+    found = Counter(item["outcome"] for item in entries)
+    shown = [*_COUNTED, *(outcome for outcome in _COUNTED_IF_ANY if found[outcome.value])]
+    return {outcome.value: found[outcome.value] for outcome in shown}
 
 
 def _service(result: ServiceResult) -> Object:
@@ -74,7 +82,7 @@ def _warnings(plan: ImportPlan, tally: Tally) -> list[str]:
     """A Service that is skipped or kept has that among its own warnings."""
     return [
         str(problem)
-        for problem in plan.problems
+        for problem in behind.in_one(plan.problems)
         if problem.effect in (Effect.WARNS, Effect.BY_HAND)
         or (problem.effect in (Effect.SKIPS, Effect.KEEPS) and problem.key not in tally.services)
     ]

@@ -21,7 +21,9 @@ from .._report.differences import summed_up
 from .._source.wanted import load
 from .._target.target import Target
 from .._verify.comparison import compare
+from .approval import identified
 from .import_result import import_result
+from .sides import sides
 
 
 def restore(call: Call, progress: Progress) -> Object:
@@ -29,7 +31,7 @@ def restore(call: Call, progress: Progress) -> Object:
     with Cluster(call.params, "target") as cluster:
         wanted, target = load(call.params, cluster.namespace, progress), Target(cluster)
         with progress.phase("checking the Services with the target"):
-            plan = prepare(wanted, target, settings)
+            plan = identified(prepare(wanted, target, settings), call.params)
         tally = Tally(len(wanted.bundle.workloads) + len(wanted.skipped), progress, settings.check_mode)
         tally.record_new(results.left_out(plan))
         if not settings.check_mode:
@@ -37,13 +39,13 @@ def restore(call: Call, progress: Progress) -> Object:
                 plan = carry_out(plan, Run(target, progress, tally, stop))
         elif not plan.is_stopped and not settings.gives_up(tally.failures):
             tally.record_new(results.planned(plan))
-        tally.record_new(results.not_started(s.source, "the run was stopped") for s in plan.services.values())
+        tally.record_new(results.unreached(plan))
         verdict: Object = {}
         if settings.verify and not settings.check_mode and not plan.is_stopped:
             with progress.phase("comparing the target with the backup"):
                 plan, verdict = _verify(plan, target, tally)
         tally.warnings += [f"The target warns: {text}" for text in cluster.warnings]
-    return import_result(plan, tally, call.diff) | verdict
+    return import_result(plan, tally, call.diff) | verdict | sides(call.params, cluster)
 
 
 def _verify(plan: ImportPlan, target: Target, tally: Tally) -> tuple[ImportPlan, Object]:
@@ -60,9 +62,12 @@ def _verify(plan: ImportPlan, target: Target, tally: Tally) -> tuple[ImportPlan,
         state = target.read(workloads, objects, 0) if tally.changed else target.refreshed(plan.target)
         comparison = compare(target, state, workloads, objects, plan.settings, defaults)
     except KnopsError as error:
-        return plan.with_problems([Problem.of(error, Effect.STOPS_RUN)]), {}
+        return plan.with_problems([Problem.of(error, Effect.STOPS_RUN)]), {"matches": False, "differences": []}
     differences = comparison.differences
     problems = [Problem(Effect.UNCHECKED, text) for text in comparison.unchecked]
     if differences:
         problems.append(Problem(Effect.STOPS_RUN, summed_up(differences)))
-    return plan.with_problems(problems), {"matches": not differences, "differences": differences}
+    return plan.with_problems(problems), {
+        "matches": not (differences or tally.has_failures),
+        "differences": differences,
+    }

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from .._cluster.client import Cluster
+from .._errors import KnopsError
 from .._model.bundle import Workload
 from .._model.objects import Object, dig, uid
 from .._model.outcome import Outcome
@@ -12,11 +13,13 @@ from .._module.results import entry
 from .._module.run import Call
 from .._plan.invariant import Fault
 from .._plan.settings import Settings
+from .._plan.target_state import TargetState
 from .._progress import Progress
 from .._report.differences import sentence, summed_up
-from .._source.wanted import load
+from .._source.wanted import Wanted, load
 from .._target.target import Target
 from .._verify.comparison import compare
+from .sides import sides
 
 _PATIENCE_SECONDS = 5
 
@@ -24,7 +27,7 @@ _PATIENCE_SECONDS = 5
 def verify(call: Call, progress: Progress) -> Object:
     settings = Settings.from_params(call.params)
     with Cluster(call.params, "target") as cluster:
-        wanted = load(call.params, cluster.namespace, progress)
+        wanted = load(call.params, cluster.namespace, progress, may_stay_sealed=True)
         workloads, objects, target = wanted.bundle.workloads, wanted.bundle.objects, Target(cluster)
         with progress.phase("comparing the target with the backup"):
             state = target.read(workloads, objects, _PATIENCE_SECONDS)
@@ -35,21 +38,35 @@ def verify(call: Call, progress: Progress) -> Object:
         *wanted.bundle.warnings,
         *(f"{workload.title}: not compared: {why}" for workload, why in wanted.skipped),
     ]
-    if any(uid(parts.of_kind(key.kind)) in wanted.source_uids for key, parts in state.services.items()):
-        warnings.append("The source and the target are the same cluster, so Services were compared with themselves.")
+    void = _why_void(wanted, state)
     matching = sum(not comparison.faults[workload.key] for workload in workloads)
     result: Object = {
         "changed": False,
-        "matches": not differences,
+        "matches": not (differences or void),
         "differences": differences,
         "summary": {"matching": matching, "differing": len(services) - matching},
         "services": services,
         "unchecked": comparison.unchecked,
         "warnings": warnings,
+        **sides(call.params, cluster),
     }
-    if differences and call.params["strict"]:
-        result |= {"failed": True, "msg": summed_up(differences)}
+    if not call.params["strict"]:
+        warnings += [str(void)] if void else []
+    elif void or differences:
+        result |= {"failed": True, "msg": str(void) if void else summed_up(differences)}
     return result
+
+
+def _why_void(wanted: Wanted, state: TargetState) -> KnopsError | None:
+    """Why finding no difference would prove nothing."""
+    if not wanted.bundle.workloads:
+        return KnopsError("No Service was compared, since none is selected", "check namespaces, names and the source")
+    if any(uid(parts.of_kind(key.kind)) in wanted.source_uids for key, parts in state.services.items()):
+        return KnopsError(
+            "The source and the target are the same cluster, so Services were compared with themselves",
+            "Give the target another kubeconfig or context",
+        )
+    return None
 
 
 def _entry(workload: Workload, parts: ServiceParts, faults: list[Fault]) -> Object:

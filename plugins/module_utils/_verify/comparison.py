@@ -64,11 +64,21 @@ def compare(
     unchecked = []
     for obj in objects:
         key = key_of(obj)
-        if state.may_list(key):
-            faults[key] = _of_object(with_renames(obj, renames), state.objects.get(key), settings)
-        else:
+        if not state.may_list(key):
             unchecked.append(f"{key}: we may not list them")
+        elif "sealedData" in obj and key in state.objects:
+            faults[key] = _of_object(_with_values_of(state.objects[key], obj), state.objects[key], settings)
+            unchecked.append(f"the values of {key}: they are sealed, and identity is not set")
+        else:
+            faults[key] = _of_object(with_renames(obj, renames), state.objects.get(key), settings)
     return Comparison(faults, unchecked)
+
+
+def _with_values_of(found: Object, sealed: Object) -> Object:
+    """The sealed Secret with the target's values, so that its type and the names of its keys are still compared."""
+    values = found.get("data") or {}
+    data = {name: values.get(name, "sealed") for name in sealed["sealedData"]}
+    return {field: value for field, value in sealed.items() if not field.startswith("sealed")} | {"data": data}
 
 
 def _of_object(wanted: Object, found: Object | None, settings: Settings) -> list[Fault]:
