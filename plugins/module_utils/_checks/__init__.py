@@ -11,7 +11,19 @@ from collections.abc import Callable, Iterable
 from .._model.problem import Problem
 from .._plan.import_plan import ImportPlan
 from .._target.target import Target
-from . import admission, borrowing, missing_kinds, namespaces, parking, references, rights
+from . import (
+    admission,
+    borrowing,
+    domain_claims,
+    left_behind,
+    missing_kinds,
+    namespace_settings,
+    namespaces,
+    parking,
+    preview,
+    references,
+    rights,
+)
 
 Check = Callable[[ImportPlan, Target], Iterable[Problem]]
 
@@ -24,6 +36,10 @@ OF_SERVICES: tuple[Check, ...] = (
 )
 OF_THE_WHOLE_PLAN: tuple[Check, ...] = (
     missing_kinds.problems,
+    left_behind.problems,
+    namespace_settings.problems,
+    domain_claims.problems,
+    preview.problems,
     admission.problems,
     rights.problems,
 )

@@ -41,7 +41,7 @@ class ImportPlan:
 
     @property
     def new_namespaces(self) -> list[str]:
-        return sorted(self.target.absent_namespaces & {key.namespace for key in self.services})
+        return sorted(self.target.absent_namespaces & {key.namespace for key in (*self.services, *self.objects)})
 
     @property
     def is_stopped(self) -> bool:

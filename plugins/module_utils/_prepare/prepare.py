@@ -26,7 +26,7 @@ from .images import with_images
 
 
 def prepare(wanted: Wanted, target: Target, settings: Settings) -> ImportPlan:
-    problems = [*wanted.problems, *content.problems(wanted.bundle)]
+    problems = list(content.problems(wanted.bundle))
     invalid = {problem.key for problem in problems if problem.effect is Effect.FAILS}
     workloads = [workload for workload in wanted.bundle.workloads if workload.key not in invalid]
     state = _read(wanted, workloads, target, settings)

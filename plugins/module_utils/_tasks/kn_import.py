@@ -67,7 +67,5 @@ def _verify(plan: ImportPlan, target: Target, tally: Tally) -> tuple[ImportPlan,
     problems = [Problem(Effect.UNCHECKED, text) for text in comparison.unchecked]
     if differences:
         problems.append(Problem(Effect.STOPS_RUN, summed_up(differences)))
-    return plan.with_problems(problems), {
-        "matches": not (differences or tally.has_failures),
-        "differences": differences,
-    }
+    matches = not (differences or tally.has_failures)
+    return plan.with_problems(problems), {"matches": matches, "differences": differences}

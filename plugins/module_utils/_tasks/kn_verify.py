@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from .._bundle import behind
+from .._checks import left_behind
 from .._cluster.client import Cluster
 from .._errors import KnopsError
 from .._model.bundle import Workload
@@ -11,6 +13,7 @@ from .._model.outcome import Outcome
 from .._model.parts import ServiceParts
 from .._module.results import entry
 from .._module.run import Call
+from .._plan import object_readiness, sinks
 from .._plan.invariant import Fault
 from .._plan.settings import Settings
 from .._plan.target_state import TargetState
@@ -32,10 +35,13 @@ def verify(call: Call, progress: Progress) -> Object:
         with progress.phase("comparing the target with the backup"):
             state = target.read(workloads, objects, _PATIENCE_SECONDS)
             comparison = compare(target, state, workloads, objects, settings, {})
+        problems = [*left_behind.at(target, wanted), *object_readiness.problems(state.objects.values())]
+    problems += [problem for workload in workloads for problem in sinks.problems(workload, state.parts(workload.key))]
     differences = comparison.differences
     services = [_entry(workload, state.parts(workload.key), comparison.faults[workload.key]) for workload in workloads]
     warnings = [
         *wanted.bundle.warnings,
+        *map(str, behind.in_one(problems)),
         *(f"{workload.title}: not compared: {why}" for workload, why in wanted.skipped),
     ]
     void = _why_void(wanted, state)
