@@ -138,6 +138,17 @@ argument_specs:
           migrate_overwrite:
             description: Whether to replace ConfigMaps and the like that exist with other content. No by default.
             type: raw
+          migrate_images:
+            description: Whether to V(check) that each image exists where the target pulls it, or to V(copy) it there first.
+            type: str
+            choices: [skip, check, copy, ""]
+          migrate_overwrite_tags:
+            description: Whether copying may move a tag at the target registry that points to another image. No by default.
+            type: raw
+          migrate_insecure_registries:
+            description: Registries to reach over plain HTTP.
+            type: list
+            elements: str
         - &import
           migrate_state:
             description: V(absent) deletes what imports of this origin made for the selected Services. V(present) by default.
@@ -158,17 +169,6 @@ argument_specs:
           migrate_release_holds:
             description: Whether to end the holds of the selected Services as they stand, instead of importing.
             type: raw
-          migrate_images:
-            description: Whether to V(check) that each image exists where the target pulls it, or to V(copy) it there first.
-            type: str
-            choices: [skip, check, copy, ""]
-          migrate_overwrite_tags:
-            description: Whether copying may move a tag at the target registry that points to another image. No by default.
-            type: raw
-          migrate_insecure_registries:
-            description: Registries to reach over plain HTTP.
-            type: list
-            elements: str
           migrate_restart_pods:
             description: Whether to restart running pods whose ConfigMap or Secret this run changed. No by default.
             type: raw
