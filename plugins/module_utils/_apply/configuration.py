@@ -7,30 +7,9 @@ import json
 
 from .._cluster.kinds import CONFIGURATION
 from .._model import names
-from .._model.objects import Object, annotation, controller, controls, our_json, template_of
-from .._model.parts import ServiceParts
-from .._plan import invariant, manifests, metadata
+from .._model.objects import Object, annotation, controller, template_of
+from .._plan import manifests, metadata, old_state
 from .writer import ServiceWriter, Stale
-
-# All of an object's annotations must fit in 256 kB.
-_LONGEST_UNDO = 100_000
-
-
-def _old_state(parts: ServiceParts, kind: str) -> Object | None:
-    """What undo.py puts back; None where nothing was serving."""
-    existing = parts.of_kind(kind)
-    if parts.hold:
-        return our_json(parts.configuration, names.UNDO, dict) or None
-    if existing is None or (kind == "Service" and not controls(existing, parts.configuration)):
-        return None
-    stamps = (names.CREATOR, names.LAST_MODIFIER, names.HOLD)
-    return {
-        "labels": metadata.entries(existing, "labels"),
-        "annotations": {k: v for k, v in metadata.entries(existing, "annotations").items() if k not in stamps},
-        "spec": existing["spec"],
-        "latestReady": parts.latest_ready or "",
-        "latestCreated": invariant.template_revision(parts) or "",
-    }
 
 
 def take(writer: ServiceWriter) -> None:
@@ -40,7 +19,7 @@ def take(writer: ServiceWriter) -> None:
         writer.create(CONFIGURATION, parked, lambda obj: annotation(obj, names.HOLD) == writer.mark)
         writer.holds = True
         return
-    writer.old_state = writer.old_state or _old_state(plan.parts, plan.workload.kind)
+    writer.old_state = writer.old_state or old_state.before_hold(plan.parts, plan.workload.kind)
     undo = json.dumps(writer.old_state, separators=(",", ":"))
 
     def release(obj: Object) -> None:
@@ -51,8 +30,11 @@ def take(writer: ServiceWriter) -> None:
         if (meta["generation"], annotation(obj, names.HOLD), controller(obj)) != as_planned:
             raise Stale("its Configuration changed at the target while it was restored.")
         meta["annotations"][names.HOLD] = writer.mark
-        if writer.old_state and len(undo) < _LONGEST_UNDO:
+        if writer.old_state and metadata.annotations_fit(meta["annotations"] | {names.UNDO: undo}):
             meta["annotations"][names.UNDO] = undo
+        if plan.defaults.drifted:
+            # Left as it is, the template would gain the new default with this very write, and make a Revision.
+            obj["spec"]["template"] = manifests.parked(template_of(obj), meta["generation"] + 1)
         if plan.is_service:
             meta["labels"].pop(names.SERVICE, None)
             meta["ownerReferences"] = [ref for ref in meta.get("ownerReferences") or [] if not ref.get("controller")]
@@ -104,4 +86,4 @@ def hand_over(writer: ServiceWriter) -> None:
             obj["metadata"]["annotations"].pop(key, None)
 
     writer.change(CONFIGURATION, plan.workload.name, finish)
-    writer.holds = False
+    writer.holds, writer.switched = False, True

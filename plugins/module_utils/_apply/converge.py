@@ -5,9 +5,12 @@ from __future__ import annotations
 
 from .._errors import KnopsError
 from .._model.parts import ServiceParts
+from .._plan import field_managers
 from .._plan.decide import plan_again
+from .._plan.settings import OnTargetChanged
 from . import steps, undo
-from .writer import Replaced, ServiceWriter, Stale, TakenOver
+from .run import NEWER_IMPORT
+from .writer import Replaced, ServiceWriter, Stale
 
 _ROUNDS = 5
 
@@ -19,8 +22,8 @@ def converge(writer: ServiceWriter) -> KnopsError | None:
     except Replaced as error:
         return error
     except KnopsError as error:
-        state = undo.after_failure(writer)
-        return KnopsError(error.cause, ". ".join(filter(None, (error.way_out.removesuffix("."), state))))
+        sentences = [error.way_out, *undo.after_failure(writer)]
+        return KnopsError(error.cause, ". ".join(text.removesuffix(".") for text in sentences if text))
     except Exception:
         undo.after_failure(writer)
         raise
@@ -28,20 +31,45 @@ def converge(writer: ServiceWriter) -> KnopsError | None:
 
 
 def _until_done(writer: ServiceWriter) -> None:
-    def other_import(parts: ServiceParts) -> str | None:
-        return None if parts.hold in (None, writer.mark) else "another import to end"
-
     for rounds_left in reversed(range(_ROUNDS)):
         try:
+            _give_way_to_newer_import(writer)
             steps.forward(writer)
             return
         except Stale as error:
             if not rounds_left:
                 raise KnopsError(error.cause, "Run again when nothing else writes to it") from None
-            writer.holds = False
+            writer.holds, writer.needed = False, set()
+            _refuse_to_plan_again(writer, error)
             writer.warnings.append(f"{error} The import planned again, and has put the backup's state over that.")
-            if isinstance(error, TakenOver):
-                # The newer import goes first. Looking again afterwards mends what a late write of ours has done.
-                writer.until(other_import, idle=True)
-        writer.target.settle([writer.plan.workload], writer.seconds)
-        writer.follow(plan_again(writer.plan, writer.look()))
+        _plan_again(writer)
+
+
+def _plan_again(writer: ServiceWriter) -> None:
+    writer.target.settle([writer.plan.workload], writer.seconds)
+    writer.follow(plan_again(writer.plan, writer.look()))
+
+
+def _refuse_to_plan_again(writer: ServiceWriter, error: Stale) -> None:
+    plan = writer.plan
+    if plan.settings.expect_plan:
+        raise KnopsError(error.cause, "That is not what was approved: preview and approve it again")
+    found = writer.look().of_kind(plan.workload.kind)
+    protects_edits = plan.settings.on_target_changed in (OnTargetChanged.KEEP, OnTargetChanged.FAIL)
+    if protects_edits and found and field_managers.edits_since(plan.parts.of_kind(plan.workload.kind), found):
+        raise KnopsError(error.cause, 'Make the same change at the source, or set on_target_changed to "overwrite"')
+
+
+def _give_way_to_newer_import(writer: ServiceWriter) -> None:
+    def newer_hold(parts: ServiceParts) -> str | None:
+        return "another import to end" if writer.run.gives_way_to(parts.hold) else None
+
+    gave_way = bool(newer_hold(writer.plan.parts))
+    if gave_way:
+        writer.until(newer_hold, idle=True)
+        _plan_again(writer)
+    plan = writer.plan
+    was_written = writer.run.is_older_than(field_managers.read_at(plan.parts.of_kind(plan.workload.kind)))
+    # Where the two want the same, going on mends what a late write of ours may have done.
+    if (gave_way or was_written) and plan.changes_what_serves:
+        raise KnopsError(NEWER_IMPORT, "Run again if this run's source is the right one")

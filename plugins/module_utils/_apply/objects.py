@@ -3,17 +3,21 @@
 
 from __future__ import annotations
 
+from .._bundle import clean
 from .._cluster.errors import ApiError
 from .._errors import KnopsError
+from .._kinds import handler_of
+from .._model.objects import Object, content
 from .._model.outcome import Outcome
 from .._model.problem import Effect, Problem
-from .._plan import results
+from .._plan import field_managers, results
+from .._plan.conflict import Kept
 from .._plan.import_plan import ImportPlan
 from .._plan.object_plan import ObjectPlan, plan_object
 from .._plan.results import ObjectResult
-from .._target.objects import send
+from .._target.objects import hand_over_fields, send
 from . import object_waits
-from .run import Run
+from .run import NEWER_IMPORT, Run
 
 _ATTEMPTS = 3
 
@@ -21,9 +25,13 @@ _ATTEMPTS = 3
 def restore(plan: ImportPlan, obj: ObjectPlan, run: Run) -> Problem | None:
     """Write the object, wait for it and record its result. Returns why it failed, if it did."""
     try:
-        _write(plan, obj, run)
+        obj = _write(plan, obj, run)
         run.tally.changed |= obj.outcome.is_write
         object_waits.wait(plan, obj, run)
+    except Kept as kept:
+        run.tally.record(ObjectResult(obj.key, Outcome.KEPT, str(kept)))
+        run.tally.warnings.append(str(kept))
+        return None
     except KnopsError as error:
         run.tally.record(ObjectResult(obj.key, Outcome.FAILED, str(error)))
         return Problem.of(error, Effect.FAILS, obj.key)
@@ -31,15 +39,33 @@ def restore(plan: ImportPlan, obj: ObjectPlan, run: Run) -> Problem | None:
     return None
 
 
-def _write(plan: ImportPlan, obj: ObjectPlan, run: Run) -> None:
-    key, cluster, kind = obj.key, run.target.cluster, plan.target.kinds[obj.key]
+def _write(plan: ImportPlan, planned: ObjectPlan, run: Run) -> ObjectPlan:
+    """Returns the plan that describes what was done."""
+    key, cluster, kind = planned.key, run.target.cluster, plan.target.kinds[planned.key]
+    obj = planned
     for attempts_left in reversed(range(_ATTEMPTS)):
+        if not obj.outcome.is_write:
+            break
+        if obj.changes and run.is_older_than(field_managers.read_at(obj.found)):
+            raise KnopsError(f"{key}: {NEWER_IMPORT}", "Run again if this run's source is the right one")
         try:
-            if obj.outcome.is_write:
-                send(cluster, kind, obj)
-            return
+            stored = send(cluster, kind, obj)
         except ApiError as error:
             # Our own write may have arrived, or a controller's: a namespace gets a ServiceAccount by itself.
             if not attempts_left or not (error.reason == "AlreadyExists" or error.status in (404, 422)):
                 raise
-        obj = plan_object(obj.wanted, cluster.get(kind, key.namespace, key.name), plan.settings)
+            obj = _plan_again(plan, obj, cluster.get(kind, key.namespace, key.name))
+            run.tally.warnings += [text for text in obj.warnings if text not in planned.warnings]
+        else:
+            run.tally.changed = True
+            hand_over_fields(cluster, kind, stored, obj.wanted, run.read_at)
+            break
+    return obj if obj.changes else planned
+
+
+def _plan_again(plan: ImportPlan, obj: ObjectPlan, found: Object | None) -> ObjectPlan:
+    again = plan_object(obj.wanted, found, plan.settings)
+    was_edited = found and again.changes and content(found) != content(obj.found or {})
+    if plan.settings.expect_plan and was_edited and not handler_of(obj.key).is_placeholder(clean.manifest(found or {})):
+        raise KnopsError(f"{obj.key} changed at the target after the plan was approved", "Preview and approve it again")
+    return again

@@ -6,13 +6,15 @@ from __future__ import annotations
 from functools import partial
 
 from .._bundle import clean
+from .._cluster.errors import ApiError
 from .._cluster.kinds import REVISION
 from .._model import names
 from .._model.bundle import Revision
-from .._model.objects import Object, controller, controls, template_of, uid
+from .._model.objects import Object, controller, controls, dig, key_of, template_of, uid
 from .._model.parts import ServiceParts
 from .._plan import manifests, metadata
 from .._plan.service_plan import is_left_pending, owner_labels
+from . import service
 from .writer import ServiceWriter, Stale
 
 
@@ -21,8 +23,15 @@ def put(writer: ServiceWriter) -> None:
     # From the top, so that no two ever share a label.
     for name in sorted({*plan.found, *plan.parts.revisions}, key=lambda name: -labels[name]):
         writer.change(REVISION, name, partial(_fit, writer))
-    for revision in sorted(plan.missing, key=lambda revision: labels[revision.name]):
+    if not plan.numbering.revisions_first:
+        create_missing(writer)
+
+
+def create_missing(writer: ServiceWriter) -> None:
+    plan = writer.plan
+    for revision in sorted(plan.missing, key=lambda revision: plan.numbering.labels[revision.name]):
         _create(writer, revision)
+    writer.needed = plan.routed & plan.numbering.labels.keys()
 
 
 def _ties(writer: ServiceWriter, parts: ServiceParts, name: str) -> dict[str, str]:
@@ -46,7 +55,7 @@ def _create(writer: ServiceWriter, revision: Revision) -> None:
         meta["labels"][names.ROUTING_STATE] = "active"
         meta["annotations"][names.ROUTES] = plan.workload.name
     if former := next((old for old, new in plan.renamed.items() if new == name), None):
-        meta["annotations"][names.RENAMED_FROM] = former
+        meta["annotations"].setdefault(names.RENAMED_FROM, former)
     meta["ownerReferences"] = [manifests.owner_reference(parts.configuration or {})]
     if plan.workload.sink_bound:
         obj["spec"] = manifests.with_sink_of(template_of(parts.of_kind(plan.workload.kind))["spec"], obj["spec"])
@@ -87,8 +96,31 @@ def reserve_kept_pending(writer: ServiceWriter) -> None:
         writer.change(REVISION, name, _reserve)
 
 
-def reserve_added(writer: ServiceWriter) -> None:
-    """After a failure: what we added for traffic that will not come."""
-    for revision in writer.plan.missing:
-        if revision.name in writer.look().revisions:
-            writer.change(REVISION, revision.name, _reserve)
+def remove_created(writer: ServiceWriter, counter_moved: bool) -> list[str]:
+    """After a failure: delete what this run has added for traffic that will not come. Returns those that stay."""
+    parts = writer.look()
+    in_use = {target.get("revisionName") for target in dig(parts.route, "spec", "traffic") or []}
+    in_use |= {*(target["revision"] for target in parts.served), parts.latest_ready}
+    if service.edited_traffic(writer, parts):
+        in_use |= {target.get("revisionName") for target in dig(parts.service, "spec", "traffic") or []}
+    staying = []
+    for name, known in sorted(writer.created.items()):
+        revision = parts.find(name)
+        if revision is None or uid(revision) != known:
+            continue
+        if counter_moved or name in in_use or not _delete(writer, revision):
+            writer.change(REVISION, name, _reserve)
+            staying.append(name)
+    return staying
+
+
+def _delete(writer: ServiceWriter, revision: Object) -> bool:
+    key = key_of(revision)
+    try:
+        writer.target.cluster.delete(REVISION, key.namespace, key.name, uid=uid(revision))
+    except ApiError as error:
+        if error.is_refusal:
+            return False
+        raise
+    writer.target.cache.note(REVISION, revision, deleted=True)
+    return True

@@ -3,23 +3,24 @@
 
 from __future__ import annotations
 
+import re
 import secrets
 import threading
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
+from functools import cached_property
 
+from .._model.objects import Key
+from .._plan.field_managers import time_in
 from .._progress import Progress
 from .._target.target import Target
 from .tally import Tally
 
+NEWER_IMPORT = "another import, which read its source after this one did, has restored it, and that state stays"
 
-def _hold_mark() -> str:
-    """What "kubectl describe" shows of a hold. The last word tells two runs apart."""
-    return (
-        f"Held by knops.knative.kn_import since {datetime.now(timezone.utc):%Y-%m-%d %H:%M} UTC, so deploys have no "
-        "effect. If no import is running, run restore.yml or migrate.yml again, which finishes it. "
-        f"(run {secrets.token_hex(4)})"
-    )
+
+def now() -> datetime:
+    return datetime.now(timezone.utc)
 
 
 @dataclass(frozen=True)
@@ -29,5 +30,25 @@ class Run:
     tally: Tally
     # Set once the user has asked the run to end.
     stop: threading.Event
-    # The value of the hold annotation on what this run holds.
-    mark: str = field(default_factory=_hold_mark)
+    # When it began to read its source. Of two imports at once, the one that read later wins.
+    read_at: datetime = field(default_factory=now)
+    # The workloads that failed after their new state had begun to serve, so that nothing of theirs was undone.
+    not_undone: set[Key] = field(default_factory=set)
+    name: str = field(default_factory=lambda: secrets.token_hex(4))
+
+    @cached_property
+    def mark(self) -> str:
+        """The value of the hold annotation, which "kubectl describe" shows."""
+        return (
+            f"Held by knops.knative.kn_import since {self.read_at:%Y-%m-%d %H:%M} UTC, so deploys have no effect. "
+            "If no import is running, run restore.yml or migrate.yml again, which finishes it, or end it with "
+            f"release_holds. (run {self.name} of {self.read_at.isoformat(timespec='milliseconds')})"
+        )
+
+    def is_older_than(self, other: datetime | None) -> bool:
+        """A time that is yet to come is that of a wrong clock."""
+        return other is not None and self.read_at < other <= now()
+
+    def gives_way_to(self, hold: str | None) -> bool:
+        found = re.search(r" of (\S+)\)$", hold or "")
+        return hold != self.mark and self.is_older_than(time_in(found[1]) if found else None)

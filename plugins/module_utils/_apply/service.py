@@ -3,10 +3,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from .._cluster.kinds import SERVICE
 from .._model import names
 from .._model.objects import Object, annotation, dig, template_of
-from .._plan import metadata
+from .._model.parts import ServiceParts
+from .._plan import field_managers, metadata
 from .._plan.service_plan import traffic_differs
 from .writer import ServiceWriter, Stale
 
@@ -16,6 +19,7 @@ _CHANGED = "somebody else changed it at the target while it was restored."
 def create(writer: ServiceWriter) -> None:
     manifest = writer.plan.manifest
     writer.create(SERVICE, manifest, lambda obj: annotation(obj, names.APPLIED) == annotation(manifest, names.APPLIED))
+    writer.switched = True
 
 
 def write_held(writer: ServiceWriter) -> None:
@@ -50,6 +54,42 @@ def _write_held(writer: ServiceWriter) -> Object:
     return template_of(writer.change(SERVICE, plan.workload.name, lambda obj: write(obj, plan.manifest["spec"])))
 
 
+def edited_template(writer: ServiceWriter, parts: ServiceParts) -> Object | None:
+    """The template that somebody has given the Service since the plan was made."""
+    known = (writer.stored_template, template_of(writer.plan.parts.service))
+    template = template_of(parts.service)
+    has_edit = parts.service and field_managers.edits_since(writer.plan.parts.service, parts.service)
+    return template if has_edit and template not in known else None
+
+
+def edited_traffic(writer: ServiceWriter, parts: ServiceParts) -> list[Object] | None:
+    """Likewise the traffic, as in a rollback."""
+    traffic: list[Object] | None = dig(parts.service, "spec", "traffic")
+    planned = dig(writer.plan.parts.service, "spec", "traffic")
+    if parts.service is None or traffic == planned or not traffic_differs(writer.plan.workload, parts.service):
+        return None
+    return traffic
+
+
+def confirm_unedited(writer: ServiceWriter) -> None:
+    service = writer.look().service
+    if service and (template_of(service) != writer.stored_template or traffic_differs(writer.plan.workload, service)):
+        raise Stale(_CHANGED)
+
+
+def hand_over_fields(writer: ServiceWriter) -> None:
+    """The last write: from here on, the tool that deploys it at the source has the same effect here."""
+    plan = writer.plan
+
+    def hand_over(obj: Object) -> None:
+        # The next import must still see an edit that somebody has made since ours.
+        if not field_managers.edits_since(plan.parts.of_kind(plan.workload.kind), obj):
+            fields = field_managers.handed_over(obj, plan.workload.manifest, writer.run.read_at)
+            obj["metadata"]["managedFields"] = fields
+
+    writer.change(writer.kind, plan.workload.name, hand_over)
+
+
 def release_hold(writer: ServiceWriter) -> None:
     """Before the adoption, or Knative would copy the annotation to everything that the Service owns."""
     if not writer.plan.is_service:
@@ -71,9 +111,11 @@ def update(writer: ServiceWriter) -> None:
     def write(obj: Object) -> None:
         if template_of(obj) != template_of(plan.manifest) or annotation(obj, names.HOLD):
             raise Stale(_CHANGED)
-        if metadata.differences(obj, plan.manifest):
-            obj["metadata"] |= metadata.merged(obj, plan.manifest)
+        if edited_traffic(writer, replace(plan.parts, service=obj if plan.is_service else None)):
+            raise Stale(_CHANGED)
+        obj["metadata"] |= metadata.merged(obj, plan.manifest)
         if traffic_differs(plan.workload, obj):
             obj["spec"]["traffic"] = plan.workload.targets
 
     writer.change(writer.kind, plan.workload.name, write)
+    writer.switched = True

@@ -23,16 +23,28 @@ def _nothing(_writer: ServiceWriter) -> None:
     pass
 
 
-def _gates_if_gradual(writer: ServiceWriter) -> None:
+def _pass_gates(writer: ServiceWriter) -> None:
+    if not writer.passed_gates:
+        gates.pass_all(writer)
+        writer.passed_gates = True
+
+
+def _create_revisions_first(writer: ServiceWriter) -> None:
+    if writer.plan.numbering.revisions_first:
+        revisions.create_missing(writer)
+
+
+def _prove_revisions_first(writer: ServiceWriter) -> None:
+    if writer.plan.numbering.revisions_first:
+        revisions.create_missing(writer)
+        _pass_gates(writer)
+        service.confirm_unedited(writer)
+
+
+def _pass_gates_if_gradual(writer: ServiceWriter) -> None:
     """Where the Route follows the latest Revision, un-parking is what moves the traffic."""
     if writer.plan.numbering.gradual:
-        gates.pass_all(writer)
-
-
-def _gates_unless_gradual(writer: ServiceWriter) -> None:
-    waits.for_revisions(writer)
-    if not writer.plan.numbering.gradual:
-        gates.pass_all(writer)
+        _pass_gates(writer)
 
 
 HOLD = (
@@ -41,16 +53,19 @@ HOLD = (
     Step(route.pin),
     # 2. The Service in its final form. It reports NotOwned, and touches neither Configuration nor Route.
     Step(service.write_held),
+    # Where something serves, the new Revisions prove themselves now, while giving up still costs nothing.
+    Step(_prove_revisions_first, in_undo=_create_revisions_first),
     # 3. Count up to one below the generation wanted.
     Step(configuration.raise_generation),
     # 4. The Revisions, each with its owner and its generation label.
     Step(revisions.put),
     # 5. The real template. Knative finds the Revision that carries this generation, and makes none.
-    Step(_gates_if_gradual, in_undo=_nothing),
+    Step(_pass_gates_if_gradual, in_undo=_nothing),
     Step(waits.for_knative_to_see_revisions),
     Step(configuration.unpark),
     # 6. What traffic needs is Ready, and has passed the gates.
-    Step(_gates_unless_gradual, in_undo=waits.for_old_latest),
+    Step(waits.for_revisions, in_undo=waits.for_old_latest),
+    Step(_pass_gates, in_undo=_nothing),
     # 7. The Service gets its Configuration, and traffic moves in one step.
     Step(service.release_hold),
     Step(route.adopt),
@@ -59,7 +74,7 @@ HOLD = (
 _STEPS = {
     Order.NONE: (),
     Order.PLAIN: (Step(service.create),),
-    Order.UPDATE: (Step(revisions.put), Step(waits.for_revisions), Step(gates.pass_all), Step(service.update)),
+    Order.UPDATE: (Step(revisions.put), Step(waits.for_revisions), Step(_pass_gates), Step(service.update)),
     Order.HOLD: HOLD,
 }
 
@@ -72,6 +87,8 @@ def forward(writer: ServiceWriter) -> None:
     if order is not Order.NONE or writer.waits_for_route:
         waits.for_adoption(writer)
     privacy.publish(writer)
+    if order is not Order.NONE:
+        service.hand_over_fields(writer)
     if writer.waits_for_route:
         waits.for_route(writer)
     revisions.reserve_kept_pending(writer)

@@ -58,6 +58,13 @@ class ServiceWriter:
     stored_template: Object = field(default_factory=dict)
     # What undo.py needs to give the Service back.
     old_state: Object | None = None
+    # The UID of each Revision that this run has created, by name.
+    created: dict[str, str] = field(default_factory=dict)
+    # The Revisions that are there and that traffic will need.
+    needed: set[str] = field(default_factory=set)
+    passed_gates: bool = False
+    # The write that moves the traffic has been made.
+    switched: bool = False
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -72,7 +79,7 @@ class ServiceWriter:
         self.follow(self.plan)
 
     def follow(self, plan: ServicePlan) -> None:
-        self.plan, self.holds = plan, False
+        self.plan, self.holds, self.needed, self.passed_gates = plan, False, set(), False
         for obj in filter(None, (plan.parts.service, plan.parts.configuration)):
             self.owners.setdefault(obj["kind"], uid(obj))
 
@@ -92,6 +99,10 @@ class ServiceWriter:
                 raise Replaced(f"its {kind} was deleted{again} at the target while it was restored", "Run again")
         if self.holds and parts.hold != self.mark:
             raise TakenOver("another import is restoring it too.")
+        for name in self.needed:
+            revision = parts.find(name)
+            if revision is None or revision["metadata"].get("deletionTimestamp"):
+                raise Stale(f"Revision {name} was deleted at the target while it was restored")
         return parts
 
     def create(self, kind: Kind, obj: Object, is_ours: Callable[[Object], bool]) -> Object:
@@ -111,6 +122,8 @@ class ServiceWriter:
         cache.note(kind, created)
         if kind in (kinds.SERVICE, kinds.CONFIGURATION):
             self.owners[kind.name] = uid(created)
+        if kind == kinds.REVISION:
+            self.created[meta["name"]] = uid(created)
         return created
 
     def change(self, kind: Kind, name: str, edit: Callable[[Object], None]) -> Object:

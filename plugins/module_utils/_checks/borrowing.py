@@ -23,6 +23,12 @@ def problems(plan: ImportPlan, _target: Target) -> Iterator[Problem]:
         for name in references.borrowed(service.workload):
             found, subject = service.parts.find(name), f"{service.workload.title}: its traffic names Revision {name}"
             if found is None and (key.namespace, name) not in restored:
+                template = service.workload.revision(service.latest_created)
+                if template.ready is False:
+                    subject = (
+                        f"{service.workload.title}: its template's Revision {template.name} failed at the source, "
+                        f"and its traffic names Revision {name}"
+                    )
                 way_out = "Restore from a file that has it, or change the traffic with patches"
                 yield Problem(Effect.FAILS, f"{subject}, which is in neither the backup nor the target", way_out, key)
             elif name not in service.parts.revisions and release and release >= _OWN_REVISIONS_ONLY:
@@ -31,3 +37,9 @@ def problems(plan: ImportPlan, _target: Target) -> Iterator[Problem]:
                     f"{subject} of {owner}, and since release 1.21 Knative routes a Service only to its own Revisions"
                 )
                 yield Problem(Effect.FAILS, cause, "Use a Route that no Service owns for that split", key)
+            elif name not in service.parts.revisions and release is None:
+                cause = (
+                    f"{subject}, which is not its own. Since release 1.21 Knative refuses that, "
+                    "and the target's release is not known"
+                )
+                yield Problem(Effect.WARNS, cause, "There, use a Route that no Service owns for that split", key)

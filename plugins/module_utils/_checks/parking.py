@@ -16,6 +16,6 @@ def problems(plan: ImportPlan, target: Target) -> Iterator[Problem]:
     samples = {service.workload.namespace: service for service in ready if service.numbering.parks}
     for service in samples.values():
         try:
-            dry_run.parking(target.cluster, service.manifest)
+            dry_run.parking(target.cluster, service.manifest, service.parts.configuration)
         except dry_run.Unfit as error:
             yield Problem.of(error, Effect.STOPS_RUN)

@@ -25,18 +25,21 @@ def between(seen: Object, wanted: Object) -> list[Object]:
             changes += _keys(before[section], after.get(section) or {}, f"/metadata/{section}")
         elif after.get(section):
             changes.append({"op": "add", "path": f"/metadata/{section}", "value": after[section]})
-    changes += _keys(_owners(seen), _owners(wanted), "/metadata")
+    changes += _keys(_lists(seen), _lists(wanted), "/metadata")
     changes += _keys(_content(seen), _content(wanted), "")
     if not changes:
         return []
     guards = {field: before.get(field) for field in ("uid", "generation", "ownerReferences", "deletionTimestamp")}
+    if "generation" not in before:
+        # ConfigMaps and Secrets count no generations, and have no status either.
+        guards["resourceVersion"] = before.get("resourceVersion")
     if before.get("annotations"):
         guards[f"annotations/{_escaped(names.HOLD)}"] = before["annotations"].get(names.HOLD)
     return [*({"op": "test", "path": f"/metadata/{path}", "value": value} for path, value in guards.items()), *changes]
 
 
-def _owners(obj: Object) -> Object:
-    return {"ownerReferences": obj["metadata"].get("ownerReferences") or None}
+def _lists(obj: Object) -> Object:
+    return {field: obj["metadata"].get(field) or None for field in ("ownerReferences", "managedFields")}
 
 
 def _content(obj: Object) -> Object:

@@ -36,7 +36,13 @@ OWN_INITIAL_SCALE = OURS + "own-initial-scale"
 RENAMED_FROM = OURS + "renamed-from"
 SOURCE_CREATOR = OURS + "source-creator"
 SOURCE_LAST_MODIFIER = OURS + "source-last-modifier"
-PROVENANCE = (SOURCE_CREATOR, SOURCE_LAST_MODIFIER, FINGERPRINT)
+PUBLISH = OURS + "publish"
+PROVENANCE = (SOURCE_CREATOR, SOURCE_LAST_MODIFIER, FINGERPRINT, RENAMED_FROM)
+
+# The field manager of our writes, which the API server takes from the User-Agent.
+MANAGER = "knops.knative"
+# In the metadata of a backup's manifests: see _bundle/deployed_by.py.
+DEPLOYED_BY = "deployedBy"
 
 LONGEST_NAME = 63
 

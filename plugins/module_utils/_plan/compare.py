@@ -10,6 +10,7 @@ from .._model import images, names
 from .._model.bundle import Workload
 from .._model.changes import Change, changes, digest, is_within
 from .._model.objects import Object, annotation, dig
+from .._model.parts import ServiceParts
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Defaults:
     specs: dict[str, Object] = field(default_factory=dict)
     # Without the right to a dry run, whatever only the target has is taken for a default.
     lenient: bool = False
+    # config-defaults has gained an entry since the Configuration was written, so any write to it changes its template.
+    drifted: bool = False
 
 
 def without_images(spec: Object) -> Object:
@@ -79,3 +82,12 @@ def template_changes(workload: Workload, existing: Object, defaults: Defaults) -
             return differences
         filled_spec = images.replaced(spec, images.of(filled_spec))
     return [*differences, *changes(spec, filled_spec, "spec.template.spec")]
+
+
+def deployed_changes(workload: Workload, parts: ServiceParts, defaults: Defaults) -> list[Change]:
+    """How the template that is deployed at the target differs. A default that only the Service has gained is none."""
+    existing = parts.of_kind(workload.kind) or (None if parts.is_parked else parts.configuration)
+    found = template_changes(workload, existing, defaults) if existing else []
+    if found and parts.service and parts.configuration and parts.templates_agree:
+        return found if template_changes(workload, parts.configuration, defaults) else []
+    return found

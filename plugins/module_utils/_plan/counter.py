@@ -33,7 +33,7 @@ def kept_numbers(workload: Workload, parts: ServiceParts, found: dict[str, Objec
     """The labels if the Configuration can stay at its generation, else None."""
     if not parts.configuration or parts.is_parked or invariant.faults(parts):
         return None
-    if parts.service and template_of(parts.service) != template_of(parts.configuration):
+    if not (parts.templates_agree or parts.is_held):
         return None
     numbers = {name: number or 0 for name, number in parts.generation_labels.items()}
     if not all(name in found and name in numbers for name in numbering.latest_candidates(workload)):
@@ -51,7 +51,9 @@ def kept_numbers(workload: Workload, parts: ServiceParts, found: dict[str, Objec
     return None if added is None else Numbering(numbers | added, parts.generation)
 
 
-def new_numbers(workload: Workload, parts: ServiceParts, manifest: Object, rollouts: bool | None) -> Numbering:
+def new_numbers(
+    workload: Workload, parts: ServiceParts, manifest: Object, rollouts: bool | None, drifted: bool
+) -> Numbering:
     """The labels and the generation for a Configuration that must count up. manifest is the one that we write."""
     wanted = {revision.name: revision.generation for revision in workload.revisions}
     candidates = numbering.latest_candidates(workload)
@@ -66,7 +68,7 @@ def new_numbers(workload: Workload, parts: ServiceParts, manifest: Object, rollo
 
     gradual = _is_gradual(workload, parts, manifest, rollouts)
     result = at_least(parts.generation + 1)
-    parks = _must_park(parts, template_of(manifest), result, gradual)
+    parks = drifted or _must_park(parts, template_of(manifest), result, gradual)
     if parks and not parts.is_parked:
         result = at_least(parts.generation + 2)
     # Parked at a generation that a Revision carries, Knative would already look for the latest ready one.
@@ -78,7 +80,21 @@ def new_numbers(workload: Workload, parts: ServiceParts, manifest: Object, rollo
             f"{MOST_GENERATIONS:,} steps",
             "Check the generations in the backup",
         )
-    return replace(result, parks=parks, gradual=gradual)
+    result = replace(result, parks=parks, gradual=gradual)
+    return replace(result, revisions_first=not drifted and _may_create_first(parts, result))
+
+
+def _may_create_first(parts: ServiceParts, wanted: Numbering) -> bool:
+    """Whether the missing Revisions can be made before the counter moves, without Knative taking one for the latest."""
+    present = parts.generation_labels
+    serving = present.get(parts.latest_ready or "")
+    if parts.is_parked or serving is None:
+        return False
+    added = [number for name, number in wanted.labels.items() if name not in present]
+    if any(number in present.values() or serving <= number <= parts.generation for number in added):
+        return False
+    on_the_way_up = [number for number in added if parts.generation < number < wanted.generation]
+    return not (wanted.gradual and on_the_way_up)
 
 
 def _must_park(parts: ServiceParts, template: Object, wanted: Numbering, gradual: bool) -> bool:

@@ -7,11 +7,12 @@ from dataclasses import replace
 
 from .._model import names
 from .._model.bundle import Workload
+from .._model.changes import Change
 from .._model.objects import Object, annotation, controls, dig, template_of
 from .._model.parts import ServiceParts
-from . import compare, counter, matching, metadata, numbering, ownership, visibility
+from . import compare, counter, matching, metadata, numbering, ownership, provenance, visibility
 from .compare import Defaults
-from .conflict import Conflict
+from .conflict import Conflict, refuse_changed
 from .numbering import Numbering
 from .service_plan import Order, ServicePlan, pinned_images, revision_changes, traffic_differs
 from .settings import OnConflict, Settings
@@ -22,44 +23,88 @@ def plan_service(
     source: Workload, parts: ServiceParts, settings: Settings, defaults: Defaults, knative: KnativeSettings
 ) -> ServicePlan:
     ownership.refuse_leaving(parts, [revision.name for revision in source.revisions])
+    was_changed = provenance.workload_was_changed(parts, source.kind)
+    # A hold must end whatever has happened during it.
+    policy = settings.on_target_changed if was_changed and not parts.is_held else None
+    try:
+        plan = _plan(source, parts, settings, defaults, knative)
+    except Conflict:
+        # A hotfix takes the name that the source gives its next Revision.
+        refuse_changed("it", policy)
+        raise
+    if plan.order is Order.NONE or plan.only_record:
+        return plan
+    refuse_changed("it", policy)
+    if not parts.is_held:
+        _refuse_managed(plan.workload, parts)
+    return replace(plan, changed_at_target=was_changed)
+
+
+def _plan(
+    source: Workload, parts: ServiceParts, settings: Settings, defaults: Defaults, knative: KnativeSettings
+) -> ServicePlan:
     matches = matching.match(source, parts, settings, defaults)
     new_names = matching.target_names(source, parts, matches, rename=settings.on_conflict is OnConflict.RENAME)
-    workload = matching.renamed(source, new_names)
+    workload = visibility.kept_private(matching.renamed(source, new_names), parts, knative)
     _refuse_conflicts(workload, parts, settings, defaults, matches)
     found = {new_names.get(name, name): obj for name, obj in matches.found.items()}
-
-    existing = parts.of_kind(workload.kind) or (None if parts.is_parked else parts.configuration)
-    changes = compare.template_changes(workload, existing, defaults) if existing else []
-    kept = counter.kept_numbers(workload, parts, found) if existing and not changes else None
+    changes = compare.deployed_changes(workload, parts, defaults)
     starts_cluster_local = visibility.must_start_cluster_local(workload, parts)
-    manifest = _manifest(workload, None if changes else existing, defaults, bool(existing), starts_cluster_local)
-    if kept:
-        order, numbers = Order.UPDATE if _is_whole(workload, parts) else Order.HOLD, kept
-    elif not (found or new_names) and _is_plain(workload, parts, settings):
-        order, numbers = Order.PLAIN, Numbering({workload.latest_created: 1}, 1)
-    else:
-        order, numbers = Order.HOLD, counter.new_numbers(workload, parts, manifest, knative.rollouts)
-    plan = ServicePlan(
-        source=source,
-        parts=parts,
-        settings=settings,
-        defaults=defaults,
-        knative=knative,
-        workload=workload,
-        order=order,
-        manifest=manifest,
-        names=new_names,
-        found=found,
-        latest_candidates=counter.latest_candidates(workload, parts) if kept else numbering.latest_candidates(workload),
-        numbering=numbers,
-        template_changes=changes,
-        exposed=visibility.exposed(workload, parts),
-        starts_cluster_local=starts_cluster_local,
-    )
-    if order is Order.UPDATE and not _differs(plan):
-        return replace(plan, order=Order.NONE)
-    _refuse_managed(workload, parts)
-    return plan
+
+    def planned(order: Order, unchanged: Object | None, numbers: Numbering | None) -> ServicePlan:
+        """unchanged is the target's object whose template stays. Without numbers, the Configuration counts up."""
+        final = _manifest(workload, parts, unchanged, defaults)
+        first = visibility.labelled(final) if starts_cluster_local else final
+        facts, existing = provenance.workload_facts(workload), parts.of_kind(workload.kind)
+        return ServicePlan(
+            source=source,
+            parts=parts,
+            settings=settings,
+            defaults=defaults,
+            knative=knative,
+            workload=workload,
+            order=order,
+            manifest=provenance.signed(first, existing, settings.origin, facts),
+            final_manifest=provenance.signed(final, existing, settings.origin, facts),
+            names=new_names,
+            found=found,
+            latest_candidates=(
+                counter.latest_candidates(workload, parts) if unchanged else numbering.latest_candidates(workload)
+            ),
+            numbering=numbers or counter.new_numbers(workload, parts, final, knative.rollouts, defaults.drifted),
+            template_changes=changes,
+            exposed=visibility.exposed(workload, parts),
+            starts_cluster_local=starts_cluster_local,
+            gets_private_label=visibility.gains_label(source, workload, parts),
+        )
+
+    kept = counter.kept_numbers(workload, parts, found) if _has_template(workload, parts, changes, defaults) else None
+    if kept and _is_whole(workload, parts):
+        update = planned(Order.UPDATE, parts.of_kind(workload.kind), kept)
+        only_record = not _differs(update)
+        if only_record and not _lacks_record(update):
+            return replace(update, order=Order.NONE)
+        # Where any write makes Knative count up, only a hold keeps it from making a Revision of its own.
+        return replace(planned(Order.HOLD, None, None) if defaults.drifted else update, only_record=only_record)
+    if kept and not defaults.drifted:
+        return planned(Order.HOLD, parts.configuration, kept)
+    if not (found or new_names) and _is_plain(workload, parts, settings):
+        return planned(Order.PLAIN, None, Numbering({workload.latest_created: 1}, 1))
+    return planned(Order.HOLD, None, None)
+
+
+def _has_template(workload: Workload, parts: ServiceParts, changes: list[Change], defaults: Defaults) -> bool:
+    """Whether the Configuration has the workload's template. During a hold, the Service may have another."""
+    if parts.configuration and parts.is_held:
+        return not compare.template_changes(workload, parts.configuration, defaults)
+    return not changes
+
+
+def _lacks_record(plan: ServicePlan) -> bool:
+    existing = plan.parts.of_kind(plan.workload.kind) or {}
+    if provenance.other_origin(existing, plan.settings.origin):
+        return False
+    return provenance.is_record_out_of_date(existing, plan.manifest, plan.workload.manifest)
 
 
 def plan_again(plan: ServicePlan, parts: ServiceParts) -> ServicePlan:
@@ -93,11 +138,9 @@ def _refuse_conflicts(
         raise Conflict("; ".join(reasons), 'Set on_conflict to "rename" to restore it under a new name, or to "skip"')
 
 
-def _manifest(
-    workload: Workload, unchanged: Object | None, defaults: Defaults, exists: bool, starts_cluster_local: bool
-) -> Object:
-    """unchanged is the target's object, where its template is the workload's already."""
+def _manifest(workload: Workload, parts: ServiceParts, unchanged: Object | None, defaults: Defaults) -> Object:
     template = workload.template
+    exists = parts.of_kind(workload.kind) or (parts.configuration and not parts.is_parked)
     if unchanged:
         template = template_of(unchanged)
     elif defaults.template and (exists or workload.kind != "Service"):
@@ -110,10 +153,7 @@ def _manifest(
     recorded = annotation(workload.manifest, names.FINGERPRINT)
     fingerprint = compare.fingerprint(workload.template["spec"], recorded, compare.pod(workload, stored["spec"]))
     manifest = {**workload.manifest, "spec": {**workload.manifest["spec"], "template": template}}
-    manifest = metadata.with_entries(manifest, "annotations", {names.FINGERPRINT: fingerprint or None})
-    if starts_cluster_local:
-        manifest = metadata.with_entries(manifest, "labels", {names.VISIBILITY: visibility.CLUSTER_LOCAL})
-    return metadata.signed(manifest)
+    return metadata.with_entries(manifest, "annotations", {names.FINGERPRINT: fingerprint or None})
 
 
 def _is_whole(workload: Workload, parts: ServiceParts) -> bool:

@@ -5,14 +5,17 @@ from __future__ import annotations
 
 import json
 
+from .._bundle import deployed_by
 from .._model import images
 from .._model.changes import Change
 from .._model.objects import controls
 from .._model.traffic import same_split, split
-from . import metadata
+from . import metadata, ownership, provenance
+from .conflict import overwritten, taken_from
 from .service_plan import Order, ServicePlan, has_min_scale, pinned_images, revision_changes, traffic_differs
 
 _LONGEST_VALUE = 200
+RECORD = "record its origin, and which tool deploys it"
 
 
 def line(change: Change) -> str:
@@ -27,6 +30,8 @@ def _value(value: object) -> str:
 def changes(plan: ServicePlan) -> list[str]:
     if plan.order is Order.NONE:
         return []
+    if plan.only_record and plan.order is Order.UPDATE:
+        return [RECORD]
     parts, workload = plan.parts, plan.workload
     existing = parts.of_kind(workload.kind)
     lines = ["finish what an interrupted import left"] if parts.is_held else []
@@ -60,6 +65,20 @@ def cautions(plan: ServicePlan) -> list[str]:
     workload, found = plan.workload, list[str]()
     if plan.order is Order.NONE:
         return found
+    if plan.changed_at_target:
+        found.append(overwritten("it"))
+    existing = plan.parts.of_kind(workload.kind)
+    if origin := provenance.other_origin(existing, plan.settings.origin):
+        found.append(f"it {taken_from(origin)}")
+    if plan.parts.is_held and existing and (manager := ownership.manager(existing)):
+        found.append(
+            f"{manager} began to manage it during a hold, which this run ends. It may now put its own state back."
+        )
+    if plan.named_targets and existing is None and not deployed_by.recorded(workload.manifest):
+        found.append(
+            "the file does not say which tool deployed it, and its traffic names Revisions. Give the first deploy at "
+            "the target a traffic block, and --force-conflicts if it is a server-side apply, as with Helm 4."
+        )
     if plan.follows_latest and workload.latest_ready and (later := plan.latest_candidates[1:]):
         found.append(
             f"{', '.join(later)} was not Ready at the source, so {plan.latest_ready} serves as the latest. "

@@ -27,6 +27,11 @@ def parked(template: Object, generation: int) -> Object:
     return {"metadata": own, "spec": template["spec"]}
 
 
+def unparked(template: Object) -> Object:
+    labels = metadata.entries(template, "labels")
+    return metadata.with_entries(template, "labels", {names.PARKED: None}) if names.PARKED in labels else template
+
+
 def parked_configuration(manifest: Object, annotations: dict[str, str]) -> Object:
     meta = {
         "name": manifest["metadata"]["name"],

@@ -40,46 +40,62 @@ class Matches:
 
 def match(workload: Workload, parts: ServiceParts, settings: Settings, defaults: Defaults) -> Matches:
     matches = Matches()
-    newest_first = sorted(parts.revisions.values(), key=lambda obj: -(generation_label(obj) or 0))
-    copies: dict[str, list[Object]] = {}
-    for obj in newest_first:
-        copies.setdefault(annotation(obj, names.RENAMED_FROM), []).append(obj)
-    claimed = {revision.name for revision in workload.revisions if not revision.name_guessed}
+    named = [revision for revision in workload.revisions if not revision.name_guessed]
+    first_names = {_first_name(revision) for revision in named}
 
     def differences(revision: Revision, obj: Object) -> list[Change]:
         return _differences(workload, revision, obj, parts, settings, defaults)
 
-    for revision in workload.revisions:
-        namesake = None if revision.name_guessed else parts.find(revision.name)
-        # A copy that we renamed has the name by chance; it is the backup's only if the content says so.
-        obstacle = _obstacle(namesake, parts) if namesake else ""
-        changes = differences(revision, namesake) if namesake and not obstacle else []
-        if namesake and not obstacle and not changes and not _stands_in(namesake, claimed):
-            matches.found[revision.name] = namesake
+    for revision in named:
+        namesake = parts.find(revision.name)
+        if namesake is None:
             continue
-        others = copies.get(revision.name, [])
-        if revision.name_guessed:
-            others = [obj for obj in newest_first if obj["metadata"]["name"] not in claimed and _alike(revision, obj)]
-        if twin := next((obj for obj in others if not _obstacle(obj, parts) and not differences(revision, obj)), None):
-            matches.found[revision.name] = twin
-        elif changes:
+        renamed_from = annotation(namesake, names.RENAMED_FROM)
+        if obstacle := _obstacle(namesake, parts):
+            matches.foreign[revision.name] = obstacle
+        elif changes := differences(revision, namesake):
             matches.differing[revision.name] = changes
-        elif namesake:
-            matches.foreign[revision.name] = obstacle or "is the renamed copy of another Revision"
+        elif renamed_from in first_names and renamed_from != _first_name(revision):
+            # It has the name by chance, and stands for another of the backup's.
+            matches.foreign[revision.name] = "is the renamed copy of another Revision"
+        else:
+            matches.found[revision.name] = namesake
+
+    newest_first = sorted(parts.revisions.values(), key=lambda obj: -(generation_label(obj) or 0))
+    for revision in workload.revisions:
+        if revision.name in matches.found:
+            continue
+        taken = {obj["metadata"]["name"] for obj in matches.found.values()}
+        if revision.name_guessed:
+            taken |= {other.name for other in named}
+        free = [obj for obj in newest_first if obj["metadata"]["name"] not in taken and not _obstacle(obj, parts)]
+        twin = next((obj for obj in free if _may_be(revision, obj) and not differences(revision, obj)), None)
+        if twin:
+            matches.found[revision.name] = twin
+            matches.differing.pop(revision.name, None)
+            matches.foreign.pop(revision.name, None)
     return matches
 
 
-def _stands_in(obj: Object, claimed: set[str]) -> bool:
-    return annotation(obj, names.RENAMED_FROM) in claimed
+def _first_name(revision: Revision) -> str:
+    """The name that it had before any import renamed it. Copies keep that, from cluster to cluster and back."""
+    return revision.annotations.get(names.RENAMED_FROM) or revision.name
 
 
-def _obstacle(obj: Object, parts: ServiceParts) -> str:
+def _may_be(revision: Revision, obj: Object) -> bool:
+    """Whether a Revision of another name stands for this one, if it has the same content."""
+    if revision.name_guessed:
+        return _alike(revision, obj)
+    return _first_name(revision) == (annotation(obj, names.RENAMED_FROM) or obj["metadata"]["name"])
+
+
+def _obstacle(obj: Object, parts: ServiceParts) -> str | None:
     if obj["metadata"].get("deletionTimestamp"):
         return "is being deleted"
     owner = controller(obj)
     if owner and not controls(parts.configuration, obj):
         return f"belongs to another {owner.get('kind')}, {owner.get('name')}"
-    return ""
+    return None
 
 
 def _alike(revision: Revision, obj: Object) -> bool:

@@ -10,8 +10,18 @@ from .._model import names
 from .._model.changes import Change, changes
 from .._model.objects import Object, dig, our_json
 
+# Kubernetes allows 256 KiB. The rest is for the mark of a hold, and for the stamps of Knative.
+ANNOTATIONS_ROOM = 256 * 1024 - 1024
 SECTIONS = ("labels", "annotations")
-_BOOKKEEPING = (names.APPLIED, *names.PROVENANCE)
+_BOOKKEEPING = (names.APPLIED, names.ORIGIN, *names.PROVENANCE)
+
+
+def annotations_size(annotations: dict[str, str]) -> int:
+    return sum(len(key.encode()) + len(value.encode(errors="replace")) for key, value in annotations.items())
+
+
+def annotations_fit(annotations: dict[str, str]) -> bool:
+    return annotations_size(annotations) <= ANNOTATIONS_ROOM
 
 
 def entries(obj: Object | None, section: str) -> dict[str, str]:
@@ -19,12 +29,13 @@ def entries(obj: Object | None, section: str) -> dict[str, str]:
 
 
 def authored(values: dict[str, str]) -> dict[str, str]:
-    return {key: value for key, value in values.items() if key not in _BOOKKEEPING}
+    return {key: value for key, value in values.items() if key not in (*_BOOKKEEPING, names.LAST_APPLIED)}
 
 
-def signed(manifest: Object, **facts: str) -> Object:
+def signed(manifest: Object, facts: Object) -> Object:
     """The manifest with the annotation that marks it as ours and lists the keys that we set."""
-    applied = {section: keys for section in SECTIONS if (keys := sorted(authored(entries(manifest, section))))}
+    applied = {section: sorted(entries(manifest, section).keys() - set(_BOOKKEEPING)) for section in SECTIONS}
+    applied = {section: keys for section, keys in applied.items() if keys}
     text = json.dumps(applied | facts, separators=(",", ":"))
     return with_entries(manifest, "annotations", {names.APPLIED: text})
 

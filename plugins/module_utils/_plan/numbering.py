@@ -24,6 +24,8 @@ class Numbering:
     parks: bool = False
     # The Route keeps following the latest Revision, so that Knative's gradual rollout moves the traffic.
     gradual: bool = False
+    # The new Revisions prove themselves before the counter moves. An undo then need not relabel the one that serves.
+    revisions_first: bool = False
 
 
 def latest_candidates(workload: Workload) -> list[str]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from .._bundle import clean
 from .._errors import KnopsError
 from .._model.bundle import Workload
-from .._model.objects import Object, annotation, controller, controls, dig, is_current, label, template_of
+from .._model.objects import Object, annotation, controller, controls, dig, is_current, label
 from .._model.parts import ServiceParts
 
 _FLUX = ("kustomize.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/name")
@@ -62,7 +62,7 @@ def catching_up(parts: ServiceParts) -> bool:
         return service is not None
     if parts.is_parked:
         return False
-    if controls(service, configuration) and (parts.is_not_owned or template_of(service) != template_of(configuration)):
+    if controls(service, configuration) and (parts.is_not_owned or not parts.templates_agree):
         return True
     newest = dig(configuration, "status", "latestCreatedRevisionName")
     return not is_current(configuration) or bool(newest and newest not in parts.revisions)

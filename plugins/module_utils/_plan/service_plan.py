@@ -52,6 +52,14 @@ class ServicePlan:
     # The private tags that lack their label at the target, and whether the Service is cluster-local until they have it.
     exposed: list[str]
     starts_cluster_local: bool
+    # The manifest once the private tags have their label.
+    final_manifest: Object
+    # Only its URL at the source showed it to be private, and it gets the label that keeps it so.
+    gets_private_label: bool = False
+    # All is right but the record of its origin and of what deploys it.
+    only_record: bool = False
+    # Somebody has changed it since an import wrote it.
+    changed_at_target: bool = False
 
     @property
     def latest_ready(self) -> str:
@@ -62,10 +70,9 @@ class ServicePlan:
         return self.latest_candidates[-1]
 
     @property
-    def final_manifest(self) -> Object:
-        if not self.starts_cluster_local:
-            return self.manifest
-        return metadata.signed(metadata.with_entries(self.manifest, "labels", {names.VISIBILITY: None}))
+    def changes_what_serves(self) -> bool:
+        existing = self.parts.of_kind(self.workload.kind) or {}
+        return bool(self.template_changes or self.missing or traffic_differs(self.workload, existing))
 
     def backup_name(self, revision: str) -> str:
         return next((old for old, new in self.names.items() if new == revision), revision)

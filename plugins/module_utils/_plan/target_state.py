@@ -18,6 +18,10 @@ class KnativeSettings:
     # Whether it rolls every Service out gradually.
     rollouts: bool | None = None
     release: tuple[int, int] | None = None
+    # Each domain of config-domain, with the labels that a Route must have to get it.
+    domains: Mapping[str, Mapping[str, str]] | None = None
+    # What names a tag's host, in config-network.
+    tag_template: str | None = None
 
 
 @dataclass(frozen=True)

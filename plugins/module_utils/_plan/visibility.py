@@ -1,16 +1,66 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Tags that are private by a label on their core Service, which exists only once the Route does."""
+"""What was private at the source stays so.
+
+A Service may be private by its label, or because config-domain gave it no public domain. A tag may be private by a
+label on its core Service, which exists only once the Route does.
+"""
 
 from __future__ import annotations
+
+from dataclasses import replace
 
 from .._bundle.assemble import private_addresses
 from .._errors import KnopsError
 from .._model import names
 from .._model.bundle import Workload
-from .._model.objects import Object, dig, label
+from .._model.objects import Object, annotation, dig, label
 from .._model.parts import ServiceParts
+from . import metadata
+from .target_state import KnativeSettings
 
 CLUSTER_LOCAL = "cluster-local"
+
+
+def labelled(manifest: Object) -> Object:
+    return metadata.with_entries(manifest, "labels", {names.VISIBILITY: CLUSTER_LOCAL})
+
+
+def is_local_url(url: str) -> bool:
+    """Such as http://NAME.NAMESPACE.svc.cluster.local, whatever the cluster's own domain is."""
+    host = url.partition("://")[2]
+    return host.split(".")[2:3] == ["svc"] or host.endswith(".svc.cluster.local")
+
+
+def kept_private(workload: Workload, parts: ServiceParts, knative: KnativeSettings) -> Workload:
+    """The workload with the cluster-local label, if its URL was private and the target would publish it."""
+    manifest = workload.manifest
+    if annotation(manifest, names.PUBLISH):
+        return replace(workload, manifest=metadata.with_entries(manifest, "annotations", {names.PUBLISH: None}))
+    if not is_local_url(workload.url) or label(manifest, names.VISIBILITY) or "" in workload.private_tags:
+        return workload
+    if label(parts.service, names.VISIBILITY) or _would_publish(workload, parts, knative):
+        return replace(workload, manifest=labelled(manifest))
+    return workload
+
+
+def gains_label(source: Workload, workload: Workload, parts: ServiceParts) -> bool:
+    had_it = label(source.manifest, names.VISIBILITY) or label(parts.service, names.VISIBILITY)
+    return bool(label(workload.manifest, names.VISIBILITY)) and not had_it
+
+
+def _would_publish(workload: Workload, parts: ServiceParts, knative: KnativeSettings) -> bool:
+    """Where that cannot be known, it is taken that it would."""
+    url = dig(parts.route, "status", "url")
+    if url and not is_local_url(url):
+        return True
+    labels = metadata.entries(workload.manifest, "labels")
+    if knative.domains is None:
+        return not url or labels != metadata.authored(metadata.entries(parts.service, "labels"))
+    labels = metadata.merged(parts.service or {}, workload.manifest)["labels"] | {names.SERVICE: workload.name}
+    matching = {domain: len(wants) for domain, wants in knative.domains.items() if wants.items() <= labels.items()}
+    # Knative takes the domain with the longest selector, and the cluster's own where none matches.
+    longest = [domain for domain, length in matching.items() if length == max(matching.values())]
+    return not all(domain.startswith("svc.") for domain in longest)
 
 
 def core_service(parts: ServiceParts, tag: str) -> Object | None:

@@ -76,6 +76,8 @@ def _of_one(
                     raise
                 why = f"{workload.title}: its dry run, since the quota has no room for a pod"
                 problems.append(Problem(Effect.UNCHECKED, why, key=workload.key))
+        if parts.configuration and not parts.is_parked:
+            defaults = replace(defaults, drifted=dry_run.has_drifted(cluster, parts.configuration))
         if order is not Order.PLAIN:
             defaults = replace(defaults, specs=dry_run.revisions(cluster, workload, parts, settings, unknown))
     except dry_run.Unfit as error:

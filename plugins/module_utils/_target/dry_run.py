@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import time
 
+from .._bundle import deployed_by
 from .._cluster import kinds
 from .._cluster.client import Cluster
 from .._cluster.errors import ApiError
@@ -12,7 +13,7 @@ from .._cluster.kinds import Kind
 from .._errors import KnopsError
 from .._model import images
 from .._model.bundle import Revision, Workload
-from .._model.objects import Object
+from .._model.objects import Object, key_of, template_of
 from .._model.parts import ServiceParts
 from .._plan import features, manifests
 from .._plan.service_plan import pinned_images
@@ -60,11 +61,35 @@ def _refusal(what: str, error: ApiError) -> KnopsError:
 def template(cluster: Cluster, workload: Workload, parts: ServiceParts) -> Object:
     """The template as the target would store it."""
     kind = kinds.SERVICE if workload.kind == "Service" else kinds.CONFIGURATION
+    manifest, existing = deployed_by.without_record(workload.manifest), parts.of_kind(workload.kind)
     try:
-        stored: Object = _create(cluster, kind, workload.manifest, not parts.of_kind(workload.kind))["spec"]["template"]
+        try:
+            stored = _create(cluster, kind, manifest, existing is None)
+        except ApiError as error:
+            # A quota on objects or a policy on names refuses one more, and would allow the change.
+            if existing is None or error.lacks_right or not error.is_refusal:
+                raise
+            stored = _change_spec(cluster, kind, existing, manifest["spec"])
     except ApiError as error:
         raise _refusal(f"the {workload.kind}", error) from None
-    return stored
+    return template_of(stored)
+
+
+def _change_spec(cluster: Cluster, kind: Kind, existing: Object, spec: Object) -> Object:
+    key = key_of(existing)
+    operations = [{"op": "add", "path": "/spec", "value": spec}]
+    return cluster.patch(kind, key.namespace, key.name, operations, dry_run=True)
+
+
+def has_drifted(cluster: Cluster, configuration: Object) -> bool:
+    """Whether a write that changes nothing would still add a default to the template."""
+    try:
+        stored = _change_spec(cluster, kinds.CONFIGURATION, configuration, configuration["spec"])
+    except ApiError as error:
+        if error.is_refusal or error.status == 404:
+            return False
+        raise
+    return template_of(stored) != template_of(configuration)
 
 
 def revision(cluster: Cluster, workload: Workload, wanted: Revision, parts: ServiceParts, settings: Settings) -> Object:
@@ -79,6 +104,9 @@ def revision(cluster: Cluster, workload: Workload, wanted: Revision, parts: Serv
                 "scale of 0",
                 "Set allow-zero-initial-scale in its ConfigMap config-autoscaler, or leave start_pods on.",
             ) from None
+        if parts.find(wanted.name) and error.is_refusal and not error.lacks_right:
+            # It was tried under a name that we would not use, only to learn the defaults.
+            return wanted.spec
         raise _refusal(f"Revision {wanted.name}", error) from None
     pairs = zip(pinned_images(wanted, settings), images.of(wanted.spec), strict=False)
     return images.replaced(spec, [image if pin else "" for pin, image in pairs])
@@ -91,17 +119,22 @@ def revisions(
     return {wanted.name: revision(cluster, workload, wanted, parts, settings) for wanted in named}
 
 
-def parking(cluster: Cluster, manifest: Object) -> None:
+def parking(cluster: Cluster, manifest: Object, existing: Object | None) -> None:
+    """existing is the Configuration that the target has under that name."""
+    parked = manifests.parked_configuration(manifest, {})
     try:
-        _create(cluster, kinds.CONFIGURATION, manifests.parked_configuration(manifest, {}), name_is_free=False)
+        if existing:
+            _change_spec(cluster, kinds.CONFIGURATION, existing, parked["spec"])
+        else:
+            _create(cluster, kinds.CONFIGURATION, parked, name_is_free=True)
     except ApiError as error:
         if not error.is_refusal:
             raise
-        if not error.lacks_right and not is_full(error):
+        if not error.lacks_right and "exceeded quota" not in error.detail:
             raise Unfit(
                 f"{cluster.title} refuses the parked Configuration that an exact restore needs, in namespace "
                 f"{manifest['metadata']['namespace']}: {error.detail}",
-                "Exempt the template label knops.knative/parked from what refused it (see docs/restore.md).",
+                "Exempt the template label knops.knative/parked from what refused it (see docs/restore.md)",
             ) from None
 
 

@@ -8,15 +8,11 @@ import re
 from .._cluster import kinds
 from .._cluster.client import Cluster
 from .._cluster.errors import if_allowed
-from .._model.objects import Object, label
+from .._errors import require
+from .._model.objects import Object, dig, label
 from .._plan.target_state import KnativeSettings
 
 _SYSTEM = "knative-serving"
-
-
-def read_settings(cluster: Cluster) -> KnativeSettings:
-    network = _config(cluster, "config-network")
-    return KnativeSettings(rollouts=None if network is None else _has_rollouts(network), release=_release(cluster))
 
 
 def makes_claims(cluster: Cluster) -> bool | None:
@@ -24,6 +20,26 @@ def makes_claims(cluster: Cluster) -> bool | None:
     network = _config(cluster, "config-network")
     keys = ("autocreate-cluster-domain-claims", "autocreateClusterDomainClaims")
     return None if network is None else any(network.get(key, "").lower() == "true" for key in keys)
+
+
+def read_settings(cluster: Cluster) -> KnativeSettings:
+    network, domains = _config(cluster, "config-network"), _config(cluster, "config-domain")
+    return KnativeSettings(
+        rollouts=None if network is None else _has_rollouts(network),
+        release=_release(cluster),
+        domains=None if domains is None else _selectors(domains),
+        tag_template=None if network is None else network.get("tag-template") or network.get("tagTemplate"),
+    )
+
+
+def _selectors(domains: Object) -> dict[str, dict[str, str]] | None:
+    yaml = require("yaml", "PyYAML")
+    try:
+        entries = {name: yaml.load(text, yaml.BaseLoader) for name, text in domains.items() if name != "_example"}
+    except yaml.YAMLError:
+        return None
+    selectors = {name: dig(entry, "selector") or {} for name, entry in entries.items()}
+    return selectors if all(isinstance(selector, dict) for selector in selectors.values()) else None
 
 
 def _config(cluster: Cluster, name: str) -> Object | None:

@@ -9,9 +9,9 @@ from .._bundle import clean
 from .._bundle.selection import compile_query
 from .._errors import KnopsError
 from .._formats import kinds
-from .._model import images
+from .._model import images, names
 from .._model.bundle import Revision, Workload
-from .._model.objects import Object, copied, dig, key_of, without_nulls
+from .._model.objects import Object, copied, dig, key_of, label, without_nulls
 from . import json_patch
 from .merge_patch import merged
 
@@ -51,7 +51,11 @@ class Patch:
 
     def to_workload(self, workload: Workload) -> None:
         views = [_view(workload, revision) for revision in workload.revisions]
+        was_labelled = label(workload.manifest, names.VISIBILITY)
         workload.manifest, *patched = self._patched(workload.manifest, views)
+        if ".svc" in workload.url and self._publishes(was_labelled, workload.manifest):
+            # Or the import would see its private URL, and label it again.
+            workload.manifest["metadata"].setdefault("annotations", {})[names.PUBLISH] = "true"
         for revision, view in zip(workload.revisions, patched, strict=True):
             template = view["spec"]["template"]
             # Another image is other code: the source's digest would undo the patch.
@@ -61,6 +65,11 @@ class Patch:
             revision.spec = template["spec"]
             revision.labels = dig(template, "metadata", "labels") or {}
             revision.annotations = dig(template, "metadata", "annotations") or {}
+
+    def _publishes(self, was_labelled: str, patched: Object) -> bool:
+        labels = dig(self._merge, "metadata", "labels")
+        names_the_label = isinstance(labels, dict) and names.VISIBILITY in labels
+        return bool(was_labelled or names_the_label) and not label(patched, names.VISIBILITY)
 
     def _patched(self, obj: Object, views: list[Object]) -> list[Object]:
         """The record of who deployed the object is no part of it, so a patch neither sees nor changes it."""
