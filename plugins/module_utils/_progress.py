@@ -21,12 +21,13 @@ class Progress:
         self._lock = threading.Lock()
         self._ended = threading.Event()
         self._awaited: dict[str, tuple[float, str]] = {}
-        self._phase = ""
+        self._phase: str | None = None
+        self._held_back: str | None = None
         if path:
             try:
                 self._file = open(path, "a", encoding="utf-8", errors="replace", buffering=1)  # noqa: SIM115
             except OSError as error:
-                raise KnopsError(f"Cannot write the progress_file {path}: {error.strerror}. Name another.") from None
+                raise KnopsError(f"Cannot write the progress_file {path}: {error.strerror}", "Name another") from None
             threading.Thread(target=self._remind, daemon=True).start()
 
     def __enter__(self) -> Progress:
@@ -52,10 +53,14 @@ class Progress:
         try:
             yield
         finally:
-            self._phase = ""
+            self._phase = None
 
-    def awaits(self, title: str, reason: str) -> None:
-        """What a Service is waiting for now; "" once it is done."""
+    def holds_back(self, line: str | None) -> None:
+        """Why Services have yet to start; None once one has. Shown only if it lasts."""
+        self._held_back = line
+
+    def awaits(self, title: str, reason: str | None) -> None:
+        """What a Service is waiting for now; None once it is done."""
         with self._lock:
             if reason:
                 self._awaited[title] = (self._awaited.get(title, (time.monotonic(), ""))[0], reason)
@@ -66,10 +71,12 @@ class Progress:
         while not self._ended.wait(QUIET_SECONDS):
             with self._lock:
                 longest = sorted(self._awaited.items(), key=lambda entry: entry[1])
+            if held_back := self._held_back:
+                self.say(held_back)
             if longest:
                 now = time.monotonic()
-                shown = [f"{title} ({now - since:.0f} s): {why[:200]}" for title, (since, why) in longest[:_SHOWN]]
+                shown = [f"{title} ({now - since:.0f} s): {why[:300]}" for title, (since, why) in longest[:_SHOWN]]
                 more = [f"and {len(longest) - _SHOWN} more"] if len(longest) > _SHOWN else []
                 self.say("waiting for " + "; ".join(shown + more))
-            elif self._phase:
+            elif self._phase and not held_back:
                 self.say("still " + self._phase)

@@ -20,6 +20,7 @@ extends_documentation_fragment:
   - knops.knative.selection
   - knops.knative.reading
   - knops.knative.transform
+  - knops.knative.checks
   - knops.knative.reporting
 attributes:
   check_mode:
@@ -300,6 +301,7 @@ ARGUMENTS: Object = {
     "argument_spec": {
         **options.CONNECTION,
         **options.WANTED,
+        **options.CHECKS,
         **options.REPORTING,
         "create_namespace": {"type": "bool", "default": True},
         "on_conflict": {"type": "str", "choices": ["fail", "rename", "skip", "replace"], "default": "fail"},

@@ -22,6 +22,7 @@ extends_documentation_fragment:
   - knops.knative.selection
   - knops.knative.reading
   - knops.knative.transform
+  - knops.knative.checks
   - knops.knative.reporting
 attributes:
   check_mode:
@@ -127,6 +128,7 @@ ARGUMENTS: Object = {
     "argument_spec": {
         **options.CONNECTION,
         **options.WANTED,
+        **options.CHECKS,
         **options.REPORTING,
         "strict": {"type": "bool", "default": True},
         "origin": {"type": "str", "default": "default"},

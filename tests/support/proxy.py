@@ -39,8 +39,9 @@ class Request:
 
     @property
     def is_write(self):
-        """Dry runs and questions about rights are not writes."""
+        """Dry runs, questions about rights and requests to an application are not writes."""
         asks = self.path.startswith(("/apis/authorization.k8s.io", "/apis/authentication.k8s.io"))
+        asks = asks or "/proxy/" in self.path
         return self.method not in ("GET", "HEAD") and "dryRun" not in self.query and not asks
 
     @property
@@ -62,11 +63,12 @@ class Proxy:
     failure_rate: the share of requests that meet one of `kinds` of fault, drawn with the seed.
     before:       called with each Request before it is sent on. It may return a fault for it.
     after:        called with each Request that the cluster answered, before the client hears of it.
+    instead:      likewise, but it may return the (status, headers, body) that the client gets instead.
     """
 
     def __init__(self, kubeconfig, folder, *, latency=0, failure_rate=0, kinds=faults.ALL, seed=0):
         self.latency, self.failure_rate, self.kinds = latency, failure_rate, kinds
-        self.before = self.after = lambda request: None
+        self.before = self.after = self.instead = lambda request: None
         self.upstream = Api(kubeconfig)
         self._random = random.Random(seed)
         self._lock = threading.Lock()
@@ -179,9 +181,11 @@ class _Handler(BaseHTTPRequestHandler):
             proxy.call(hook, request)
         if request.fault == faults.LOST_REPLY:
             return self._reset()
+        if not request.is_watch and (reply := proxy.call(proxy.instead, request)):
+            return self._send(*reply)
         return self._stream(answer) if request.is_watch else self._send(answer.status, answer.headers, answer.data)
 
-    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = relay
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = do_HEAD = relay
 
     def _begin(self, status, headers, framing):
         self.send_response_only(status)

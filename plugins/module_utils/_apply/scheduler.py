@@ -8,8 +8,21 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from .._model.objects import Key
+
+_DOOR_SECONDS = 0.2
+
+
+class Door(Protocol):
+    """Decides when the jobs that have a lane may start."""
+
+    def look(self) -> None:
+        """Called before each round, and may take time."""
+
+    def admits(self, key: Key) -> bool:
+        """A job that is admitted starts at once."""
 
 
 @dataclass
@@ -19,15 +32,17 @@ class Job:
     run: Callable[[Callable[[], None]], None]
     after: list[Key] = field(default_factory=list)
     weight: float = 0
+    # The jobs of one lane pass the door in order, and hold up no other lane. Without a lane, a job need not pass it.
+    lane: str | None = None
 
 
 class Scheduler:
-    def __init__(self, jobs: list[Job], concurrency: int, max_waiting: int) -> None:
-        self._concurrency, self._max_waiting = concurrency, max_waiting
+    def __init__(self, jobs: list[Job], concurrency: int, max_waiting: int, door: Door | None = None) -> None:
+        self._concurrency, self._max_waiting, self._door = concurrency, max_waiting, door
         self._jobs = {job.key: job for job in jobs}
         self._blocked = {job.key: {key for key in job.after if key in self._jobs and key != job.key} for job in jobs}
         self._followers: dict[Key, list[Key]] = defaultdict(list)
-        self._ready: list[tuple[float, Key]] = []
+        self._ready: dict[str | None, list[tuple[float, Key]]] = {}
         self._working: set[Key] = set()
         self._waiting: set[Key] = set()
         # Jobs that only wait, and for which there is no room yet.
@@ -41,8 +56,12 @@ class Scheduler:
                 self._unblock(key)
 
     def run(self) -> None:
-        with self._changed:
-            while self._ready or self._blocked or self._working or self._waiting:
+        while True:
+            if self._door:
+                self._door.look()
+            with self._changed:
+                if not (self._ready or self._blocked or self._working or self._waiting):
+                    break
                 while self._idle and len(self._waiting) < self._max_waiting:
                     key = next(iter(self._idle))
                     del self._idle[key]
@@ -50,17 +69,31 @@ class Scheduler:
                     self._waiting.add(key)
                 if not (self._ready or self._working or self._waiting):
                     self._unblock(min(self._blocked, key=lambda key: -self._jobs[key].weight))  # they name each other
-                while self._ready and len(self._working) < self._concurrency:
-                    _weight, key = heapq.heappop(self._ready)
-                    self._working.add(key)
-                    threading.Thread(target=self._work, args=(self._jobs[key],), daemon=True).start()
-                self._changed.wait(1)
+                self._start_what_may()
+                self._changed.wait(_DOOR_SECONDS if self._door else 1)
         if self._bug:
             raise self._bug
 
+    def _start_what_may(self) -> None:
+        if len(self._working) >= self._concurrency:
+            return
+        heads = sorted(queue[0] for queue in self._ready.values())
+        while heads and len(self._working) < self._concurrency:
+            job = self._jobs[heapq.heappop(heads)[1]]
+            if job.lane is not None and self._door and not self._door.admits(job.key):
+                continue
+            queue = self._ready[job.lane]
+            heapq.heappop(queue)
+            if queue:
+                heapq.heappush(heads, queue[0])
+            else:
+                del self._ready[job.lane]
+            self._working.add(job.key)
+            threading.Thread(target=self._work, args=(job,), daemon=True).start()
+
     def _unblock(self, key: Key) -> None:
         del self._blocked[key]
-        heapq.heappush(self._ready, (-self._jobs[key].weight, key))
+        heapq.heappush(self._ready.setdefault(self._jobs[key].lane, []), (-self._jobs[key].weight, key))
 
     def _work(self, job: Job) -> None:
         def step_aside() -> None:

@@ -64,8 +64,8 @@ HOLD = (
     Step(waits.for_knative_to_see_revisions),
     Step(configuration.unpark),
     # 6. What traffic needs is Ready, and has passed the gates.
-    Step(waits.for_revisions, in_undo=waits.for_old_latest),
     Step(_pass_gates, in_undo=_nothing),
+    Step(waits.for_revisions, in_undo=waits.for_old_latest),
     # 7. The Service gets its Configuration, and traffic moves in one step.
     Step(service.release_hold),
     Step(route.adopt),
@@ -74,7 +74,7 @@ HOLD = (
 _STEPS = {
     Order.NONE: (),
     Order.PLAIN: (Step(service.create),),
-    Order.UPDATE: (Step(revisions.put), Step(waits.for_revisions), Step(_pass_gates), Step(service.update)),
+    Order.UPDATE: (Step(revisions.put), Step(_pass_gates), Step(waits.for_revisions), Step(service.update)),
     Order.HOLD: HOLD,
 }
 
@@ -92,6 +92,7 @@ def forward(writer: ServiceWriter) -> None:
     if writer.waits_for_route:
         waits.for_route(writer)
     revisions.reserve_kept_pending(writer)
+    gates.requests.ask_what_serves(writer)
 
 
 def back(writer: ServiceWriter) -> None:

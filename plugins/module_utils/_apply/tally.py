@@ -33,7 +33,7 @@ class Tally:
                 self.services[result.key] = result
                 self.failures += result.outcome is Outcome.FAILED
                 self._progress.say(f"{len(self.services)}/{self._total} {result.workload.title} {word}")
-                self._progress.awaits(result.workload.title, "")
+                self._progress.awaits(result.workload.title, None)
             else:
                 self.objects[result.key] = result
                 if result.outcome not in (Outcome.UNCHANGED, Outcome.SKIPPED):

@@ -12,6 +12,7 @@ from .._model.objects import controls, dig, is_current, label, template_of
 from .._model.parts import ServiceParts
 from .._plan import invariant, readiness
 from .._plan.service_plan import Order, traffic_differs
+from .gates import ready
 from .writer import ServiceWriter, Stale, TakenOver, TimedOut
 
 # A new label changes no status, so nothing shows when Knative's cache has it.
@@ -65,7 +66,7 @@ def check_unchanged(writer: ServiceWriter, parts: ServiceParts) -> None:
 def for_revisions(writer: ServiceWriter) -> None:
     def awaited(parts: ServiceParts) -> str | None:
         check_unchanged(writer, parts)
-        return readiness.revisions(writer.plan, parts) or readiness.latest(writer.plan, parts)
+        return ready.awaited(writer, parts) or readiness.latest(writer.plan, parts)
 
     writer.until(awaited, idle=True)
 
@@ -89,7 +90,7 @@ def for_route(writer: ServiceWriter) -> None:
         check_unchanged(writer, parts)
         if traffic_differs(plan.workload, parts.of_kind(plan.workload.kind) or {}):
             raise KnopsError("somebody else changed its traffic while it was restored", "Run again")
-        return readiness.revisions(plan, parts) or readiness.route(plan, parts)
+        return ready.awaited(writer, parts) or readiness.route(plan, parts)
 
     try:
         parts = writer.until(awaited, idle=True)
@@ -105,4 +106,4 @@ def for_route(writer: ServiceWriter) -> None:
         writer.until(awaited, idle=True)
     # Traffic is right by now, so the newest Revision's trouble is only remarked on.
     with contextlib.suppress(TimedOut):
-        writer.until(lambda parts: readiness.newest(plan, parts), idle=True)
+        writer.until(lambda parts: ready.newest(writer, parts), idle=True)

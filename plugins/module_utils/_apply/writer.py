@@ -16,6 +16,7 @@ from .._model import names
 from .._model.objects import Object, annotation, uid
 from .._model.parts import ServiceParts
 from .._plan.service_plan import ServicePlan
+from .._target.checker import Checker
 from .._target.target import Target
 from .run import Run
 
@@ -66,6 +67,10 @@ class ServiceWriter:
     # The write that moves the traffic has been made.
     switched: bool = False
     warnings: list[str] = field(default_factory=list)
+    # None where the user has no checks for it.
+    checker: Checker | None = None
+    # Its clock does not run while its pods wait for room.
+    seconds_without_room: Callable[[], float] = lambda: 0.0
 
     @property
     def target(self) -> Target:
@@ -167,7 +172,7 @@ class ServiceWriter:
     def note(self, awaited: str) -> None:
         """Say what takes the time, and end the work if there is none left."""
         self.run.progress.awaits(self.plan.workload.title, awaited)
-        if time.monotonic() > self.started + self.seconds:
+        if time.monotonic() > self.started + self.seconds + self.seconds_without_room():
             raise TimedOut(
                 f"gave up after {self.seconds:.0f} s of waiting for {awaited}", "Mend that, or raise wait_timeout"
             )

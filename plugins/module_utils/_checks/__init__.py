@@ -22,6 +22,7 @@ from . import (
     parking,
     preview,
     references,
+    requests,
     rights,
 )
 
@@ -41,5 +42,6 @@ OF_THE_WHOLE_PLAN: tuple[Check, ...] = (
     domain_claims.problems,
     preview.problems,
     admission.problems,
+    requests.problems,
     rights.problems,
 )

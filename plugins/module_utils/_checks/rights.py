@@ -13,10 +13,11 @@ from .._plan.import_plan import ImportPlan
 from .._plan.service_plan import Order, ServicePlan, revision_changes
 from .._target.rights import Right, lacking, refusal
 from .._target.target import Target
+from . import requests
 
 
 def problems(plan: ImportPlan, target: Target) -> Iterator[Problem]:
-    needed = _of_objects(plan).union(*map(_of_service, plan.services.values()))
+    needed = _of_objects(plan).union(requests.rights(plan), *map(_of_service, plan.services.values()))
     if plan.new_namespaces and plan.settings.create_namespace:
         needed.add(Right("", "create", kinds.NAMESPACE))
     if missing := lacking(target.cluster, needed):

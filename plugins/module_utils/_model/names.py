@@ -49,9 +49,13 @@ LONGEST_NAME = 63
 
 def generated_name(configuration: str, generation: int) -> str:
     """The name that Knative gives the Revision of an unnamed template."""
-    suffix = f"-{generation:05d}"
+    return child_name(configuration, f"-{generation:05d}")
+
+
+def child_name(parent: str, suffix: str) -> str:
+    """Knative names an object after its parent, and shortens a long name with a hash."""
     room = LONGEST_NAME - len(suffix)
-    if len(configuration) <= room:
-        return configuration + suffix
-    digest = hashlib.md5(configuration.encode(), usedforsecurity=False).hexdigest()
-    return configuration[: room - len(digest)] + digest + suffix
+    if len(parent) <= room:
+        return parent + suffix
+    digest = hashlib.md5(parent.encode(), usedforsecurity=False).hexdigest()
+    return parent[: room - len(digest)] + digest + suffix

@@ -74,6 +74,11 @@ WANTED: Object = {
     "on_operator_owned": {"type": "str", "choices": ["skip", "detach", "fail"], "default": "skip"},
 }
 
+CHECKS: Object = {
+    "checks": {"type": "list", "elements": "dict"},
+    "ingress": {"type": "str"},
+}
+
 OUTPUT: Object = {
     "dest": {"type": "path"},
     "layout": {"type": "str", "choices": ["file", "tree"], "default": "file"},

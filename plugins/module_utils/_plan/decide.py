@@ -191,4 +191,5 @@ def _is_plain(workload: Workload, parts: ServiceParts, settings: Settings) -> bo
         and metadata.authored(revision.annotations) == meta.get("annotations", {})
         and not pinned_images(revision, settings)
         and settings.start_pods
+        and not settings.checks
     )

@@ -44,17 +44,18 @@ def _revision(parts: ServiceParts, name: str) -> str | None:
     if reason := verdict(obj):
         raise KnopsError(
             f"Revision {name}, which traffic needs, does not get Ready ({reason})",
-            "Mend the cause, delete that Revision, and run again.",
+            "Mend the cause, delete that Revision, and run again",
         )
     return f"Revision {name} to get Ready ({said(condition(obj))})"
 
 
+def needed(plan: ServicePlan, parts: ServiceParts) -> list[str]:
+    """The Revisions that traffic needs."""
+    return [*plan.named_targets, *([_serving_latest(plan, parts)] if plan.follows_latest else [])]
+
+
 def revisions(plan: ServicePlan, parts: ServiceParts) -> str | None:
-    """Every Revision that traffic needs."""
-    needed = plan.named_targets
-    if plan.follows_latest:
-        needed.append(_serving_latest(plan, parts))
-    return next(filter(None, [_revision(parts, name) for name in needed]), None)
+    return next(filter(None, [_revision(parts, name) for name in needed(plan, parts)]), None)
 
 
 def _serving_latest(plan: ServicePlan, parts: ServiceParts) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 
 from .._errors import KnopsError
 from .._model.objects import Object
+from .request_checks import Ingress, RequestCheck, read_checks, read_ingress
 
 CONCURRENCY = 16
 # A Service that serves reads Ready=False while it waits, and must be given back in time, so fewer of those.
@@ -55,6 +56,8 @@ class Settings:
     concurrency: int = CONCURRENCY
     max_waiting: int | None = None
     verify: bool = False
+    checks: tuple[RequestCheck, ...] = ()
+    ingress: Ingress | None = None
     origin: str = "default"
     on_target_changed: OnTargetChanged | None = None
     state: State = State.PRESENT
@@ -112,6 +115,8 @@ _LEAST = {"concurrency": 1, "wait_timeout": 1, "max_failures": 0, "max_waiting":
 # For each option that is more than a number or a boolean, what reads it.
 _READERS: dict[str, Callable[[Any], object]] = {
     "on_conflict": OnConflict,
+    "checks": read_checks,
+    "ingress": read_ingress,
     "origin": _origin,
     "on_target_changed": OnTargetChanged,
     "state": State,

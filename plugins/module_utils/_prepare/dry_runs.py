@@ -13,7 +13,7 @@ from .._errors import KnopsError
 from .._model.bundle import Workload
 from .._model.objects import Key
 from .._model.problem import Effect, Problem
-from .._plan import matching, planner
+from .._plan import matching, planner, quota
 from .._plan.compare import Defaults
 from .._plan.import_plan import ImportPlan
 from .._plan.service_plan import Order
@@ -72,10 +72,13 @@ def _of_one(
             try:
                 defaults = Defaults(dry_run.template(cluster, workload, parts))
             except KnopsError as error:
-                if not dry_run.is_full(error) or (unknown and settings.start_pods):
+                starts_pods = bool(unknown) and settings.start_pods
+                if not dry_run.is_full(error) or (starts_pods and quota.can_never_fit(error.cause)):
                     raise
-                why = f"{workload.title}: its dry run, since the quota has no room for a pod"
-                problems.append(Problem(Effect.UNCHECKED, why, key=workload.key))
+                # One that starts pods waits for room, and has its dry run then.
+                if settings.check_mode or not starts_pods:
+                    why = f"{workload.title}: its dry run, since the quota has no room for a pod"
+                    problems.append(Problem(Effect.UNCHECKED, why, key=workload.key))
         if parts.configuration and not parts.is_parked:
             defaults = replace(defaults, drifted=dry_run.has_drifted(cluster, parts.configuration))
         if order is not Order.PLAIN:

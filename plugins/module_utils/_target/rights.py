@@ -19,6 +19,7 @@ class Right(NamedTuple):
     verb: str
     kind: Kind
     subresource: str = ""
+    name: str = ""
 
 
 def lacking(cluster: Cluster, rights: Iterable[Right]) -> list[Right]:
@@ -29,6 +30,7 @@ def lacking(cluster: Cluster, rights: Iterable[Right]) -> list[Right]:
             "group": right.kind.group,
             "resource": right.kind.plural,
             "subresource": right.subresource,
+            "name": right.name,
         }
         review = {"apiVersion": kinds.ACCESS_REVIEW.api_version, "kind": kinds.ACCESS_REVIEW.name}
         answer = cluster.create(kinds.ACCESS_REVIEW, review | {"spec": {"resourceAttributes": attributes}})

@@ -20,6 +20,7 @@ from .._model.objects import Key, Object, controls, dig, key_of, label
 from .._model.parts import ServiceParts
 from .._plan import ownership
 from .._plan.target_state import TargetState
+from .pods import Pods
 
 # How long to wait before planning: for Knative to catch up, and for a deletion to end.
 _CATCH_UP_SECONDS = 10
@@ -33,6 +34,7 @@ class Target:
         self.cache = Cache(cluster)
         # Those that were read and exist.
         self.namespaces: dict[str, Object] = {}
+        self.pods = Pods(cluster)
 
     def read(self, workloads: list[Workload], objects: list[Object], patience: float) -> TargetState:
         """patience is how long to wait for what is being deleted, and for Knative to act on the last changes."""

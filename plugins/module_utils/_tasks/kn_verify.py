@@ -23,18 +23,20 @@ from .._source.wanted import Wanted, load
 from .._target.target import Target
 from .._verify.comparison import compare
 from .sides import sides
+from .verify_requests import add_answers
 
 _PATIENCE_SECONDS = 5
 
 
 def verify(call: Call, progress: Progress) -> Object:
-    settings = Settings.from_params(call.params)
+    settings = Settings.from_params(call.params, call.check_mode)
     with Cluster(call.params, "target") as cluster:
         wanted = load(call.params, cluster.namespace, progress, may_stay_sealed=True)
         workloads, objects, target = wanted.bundle.workloads, wanted.bundle.objects, Target(cluster)
         with progress.phase("comparing the target with the backup"):
             state = target.read(workloads, objects, _PATIENCE_SECONDS)
             comparison = compare(target, state, workloads, objects, settings, {})
+        comparison, of_checks = add_answers(comparison, wanted, state, target, settings, progress)
         problems = [*left_behind.at(target, wanted), *object_readiness.problems(state.objects.values())]
     problems += [problem for workload in workloads for problem in sinks.problems(workload, state.parts(workload.key))]
     differences = comparison.differences
@@ -42,6 +44,7 @@ def verify(call: Call, progress: Progress) -> Object:
     warnings = [
         *wanted.bundle.warnings,
         *map(str, behind.in_one(problems)),
+        *of_checks,
         *(f"{workload.title}: not compared: {why}" for workload, why in wanted.skipped),
     ]
     void = _why_void(wanted, state)

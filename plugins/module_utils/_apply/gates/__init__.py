@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..writer import ServiceWriter
-from . import ready
+from . import ready, requests
 
-GATES: tuple[Callable[[ServiceWriter], None], ...] = (ready.wait,)
+GATES: tuple[Callable[[ServiceWriter], None], ...] = (requests.ask, ready.wait)
 
 
 def pass_all(writer: ServiceWriter) -> None:

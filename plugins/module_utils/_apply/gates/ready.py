@@ -1,11 +1,58 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Each Revision that traffic needs is Ready."""
+"""Each Revision that traffic needs is Ready. Where one is not, its pod says why."""
 
 from __future__ import annotations
 
+import time
+
+from ..._errors import KnopsError
+from ..._model.objects import Object, is_ready
+from ..._model.parts import ServiceParts
 from ..._plan import readiness
+from ..._plan.pod_trouble import Cause
 from ..writer import ServiceWriter
+
+# Time for the kubelet's second try, and for a registry that is catching up.
+NO_IMAGE_SECONDS = 20.0
 
 
 def wait(writer: ServiceWriter) -> None:
-    writer.until(lambda parts: readiness.revisions(writer.plan, parts), idle=True)
+    writer.until(lambda parts: awaited(writer, parts), idle=True)
+
+
+def awaited(writer: ServiceWriter, parts: ServiceParts) -> str | None:
+    """As readiness.revisions, but with the pod's own reason. Knative says only "Deploying" until its deadline."""
+    if not (plain := readiness.revisions(writer.plan, parts)):
+        return None
+    reasons = []
+    for name in readiness.needed(writer.plan, parts):
+        revision = parts.find(name)
+        if revision is None or is_ready(revision):
+            continue
+        if missing := _missing_image(writer, revision):
+            raise KnopsError(
+                f"Revision {name}, which traffic needs, does not get Ready ({missing})",
+                "Push the image, or correct image_map or the pull secret, and run again",
+            )
+        if trouble := writer.target.pods.trouble(revision):
+            reasons.append(f"Revision {name} to get Ready ({trouble.text})")
+    if not reasons and not writer.target.pods.may_list(writer.plan.workload.namespace):
+        return f"{plain}; its pod may say more, but we may not list pods"
+    return reasons[0] if reasons else plain
+
+
+def newest(writer: ServiceWriter, parts: ServiceParts) -> str | None:
+    """As readiness.newest, but an image that is not there ends the wait with a warning."""
+    plain, name = readiness.newest(writer.plan, parts), writer.plan.latest_ready
+    revision = parts.find(name)
+    if plain and revision and not is_ready(revision) and (missing := _missing_image(writer, revision)):
+        writer.warnings.append(f"{name} is not Ready ({missing}), and gets no traffic.")
+        return None
+    return plain
+
+
+def _missing_image(writer: ServiceWriter, revision: Object) -> str | None:
+    seen = writer.target.pods.of(revision)
+    if seen and seen.trouble and seen.trouble.cause is Cause.NO_IMAGE:
+        return seen.trouble.text if time.monotonic() - seen.since >= NO_IMAGE_SECONDS else None
+    return None

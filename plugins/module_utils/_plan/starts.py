@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Which pods the restore of a workload starts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from .._model import names
+from .._model.objects import Object, condition
+from .._model.parts import ServiceParts
+from .service_plan import ServicePlan
+
+
+class Start(NamedTuple):
+    revision: str
+    spec: Object
+    pods: int = 1
+    # The Revision is there and Ready, and a check wakes it.
+    wakes: bool = False
+
+
+def is_asleep(revision: Object | None) -> bool:
+    """Whether it has scaled to zero, or is about to."""
+    return condition(revision, "Active").get("status") == "False"
+
+
+def of_new_revisions(plan: ServicePlan) -> Iterator[Start]:
+    for revision in plan.missing:
+        initial = _scale(revision.annotations, names.INITIAL_SCALE, 1) if plan.settings.start_pods else 0
+        least = _scale(revision.annotations, names.MIN_SCALE, 0) if revision.name in plan.routed else 0
+        if pods := max(initial, least):
+            yield Start(revision.name, revision.spec, pods)
+
+
+def of_waking(revisions: Iterable[str], parts: ServiceParts) -> Iterator[Start]:
+    for name in revisions:
+        if (revision := parts.find(name)) and is_asleep(revision):
+            yield Start(name, revision["spec"], wakes=True)
+
+
+def _scale(annotations: Mapping[str, str], spellings: Iterable[str], default: int) -> int:
+    return next((int(annotations[key]) for key in spellings if annotations.get(key, "").isdecimal()), default)
