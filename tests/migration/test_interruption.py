@@ -73,7 +73,10 @@ def test_a_kill_after_each_write(source, target, namespace, proxy, move, job):
         # Where the killed run never got as far as a Route, its split is not shown.
         assert shown in ([wanted[b] for b in dict.fromkeys([before or killed, after])], [wanted[before or after]]), name
         assert is_whole(found), name
-        assert judge.faults(found, found, others=found.revisions) == {}, name
+        runs = [(f"dev.local/app:{int(number)}", percent) for number, percent in wanted[after]]
+        assert judge.state_faults(found, runs) == [], name
+        # The last write hands the fields over, and a kill just before it must not lose that.
+        assert "knops.knative" not in [entry["manager"] for entry in found.service["metadata"]["managedFields"]], name
         for revision, obj in found.revisions.items():
             assert obj["spec"]["containers"][0]["image"] == f"dev.local/app:{int(revision[-5:])}"
         assert {r[-5:] for r in found.revisions} <= {r[-5:] for r in reference.revisions}

@@ -1,46 +1,15 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """What can be known before the first write is known then."""
 
-from contextlib import contextmanager
-
 import pytest
 
-from tests.cluster.api import ADMISSION, ApiError, until
 from tests.support import histories, modules
 from tests.support.knative import manifest, side_by_side, template
 from tests.support.move import outcomes
+from tests.support.policy import policy
 
 ON_SSD = {"nodeSelector": {"disk": "ssd"}}
 INITIAL_SCALE = "autoscaling.knative.dev/initial-scale"
-
-
-@contextmanager
-def policy(cluster, namespace, expression, probe):
-    """The target refuses Configurations in the namespace that fail the expression, as the probe does."""
-    rule = {"apiGroups": ["serving.knative.dev"], "apiVersions": ["*"], "operations": ["CREATE", "UPDATE"]}
-    here = {"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": namespace}}}
-    specs = {
-        "ValidatingAdmissionPolicy": {
-            "matchConstraints": {"resourceRules": [rule | {"resources": ["configurations"]}]} | here,
-            "validations": [{"expression": expression, "message": "house rule"}],
-        },
-        "ValidatingAdmissionPolicyBinding": {"policyName": namespace, "validationActions": ["Deny"]},
-    }
-
-    def is_refused():
-        try:
-            return not cluster.create(probe, namespace, dryRun="All")
-        except ApiError as error:
-            return "house rule" in str(error)
-
-    try:
-        for kind, spec in specs.items():
-            cluster.create({"apiVersion": ADMISSION, "kind": kind, "metadata": {"name": namespace}, "spec": spec})
-        until(is_refused, "the policy to take effect")
-        yield
-    finally:
-        for kind in specs:
-            cluster.delete(f"{ADMISSION}/{kind}", None, namespace)
 
 
 @pytest.mark.parametrize("namespace_exists", [True, False])

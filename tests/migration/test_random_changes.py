@@ -58,7 +58,9 @@ def test_random_changes_on_both_sides(source, target, namespace, proxy, move, se
             assert not result.get("failed"), (story, result["msg"])
             found = target.snapshot(namespace, name)
             assert served(found) == served(source.snapshot(namespace, name)), story
-            assert judge.faults(found, found, others=found.revisions) == {}, story
+            expected = source.snapshot(namespace, name)
+            runs = sorted((image_of(expected.revisions[each]), percent) for each, percent, _ in expected.split)
+            assert judge.state_faults(found, runs) == [], story
             assert move.recorder.splits(name)[shown:] in ([], [found.split]), story
             link.reset()
             modules.succeed("kn_import", revisions=revisions, **options)

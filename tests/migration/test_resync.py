@@ -79,7 +79,7 @@ def test_what_others_added_stays_and_what_the_source_dropped_goes(source, target
     move.run()
 
     meta = target.get("Service", namespace, "app")["metadata"]
-    assert meta["labels"] == {"team": "blue", "cost": "42"}
+    assert meta["labels"] == {"team": "blue", "cost": "42", "knops.knative/origin": "default"}
     assert (meta["annotations"]["pager"], meta["annotations"]["note"]) == ("7", "first")
     move.assert_settled()
 

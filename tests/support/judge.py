@@ -4,7 +4,8 @@ import copy
 import secrets
 
 from tests.cluster.api import until
-from tests.support.knative import KNATIVE, LATEST, condition, image_of, ready, split, to, urls
+from tests.support import tools
+from tests.support.knative import KNATIVE, LATEST, condition, image_of, manifest, ready, split, to, urls
 
 CODE, NAMES, TRAFFIC, OWNERS, FUTURE = POINTS = (
     "same code and shares",
@@ -26,7 +27,8 @@ def assert_restored(source, target, namespace, name, *, into=None, deploys=1, de
     target.settle(into, name)
     found = faults(expected, target.snapshot(into, name), **expectations)
     assert not found, f"{into}/{name}: {found}"
-    problem = deploy_fault(target, into, name, deploys)
+    tool = tools.that_deployed(expected.service) if deploys else None
+    problem = (tool and tool_fault(tool, target, into, name)) or deploy_fault(target, into, name, deploys)
     assert not problem, f"{into}/{name}: {problem}"
     if delete:
         assert_deletion_cascades(target, into, name)
@@ -139,6 +141,22 @@ def _generations(found):
         yield f"a later deploy would reuse a Revision: {labels} under generation {generation}"
     if len(set(labels.values())) < len(labels):
         yield f"two Revisions share a generation: {labels}"
+
+
+def tool_fault(tool, target, namespace, name):
+    """Deploy new code with no traffic block, by the tool that deploys at the source. Returns what went wrong."""
+    image = f"dev.local/next:{secrets.token_hex(4)}"
+    tool(target, namespace, [manifest("Service", name, {"template": {"spec": {"containers": [{"image": image}]}}})])
+    service = target.settle(namespace, name)
+    served = [(image_of(target.get("Revision", namespace, each)), percent) for each, percent, _ in split(service)]
+    return None if served == [(image, 100)] else f"after {tool.__name__} of {image} it serves {served}"
+
+
+def state_faults(found, runs):
+    """What is wrong with a Snapshot that is to serve runs, a sorted list of (image, percent), whatever the names."""
+    served = sorted((image_of(found.revisions[name]), percent) for name, percent, _ in found.split)
+    wrong = [] if served == runs else [f"it serves {served} and not {runs}"]
+    return [*wrong, *_owners(found), *_generations(found)]
 
 
 def deploy_fault(target, namespace, name, deploys):
