@@ -9,7 +9,7 @@ from .._errors import KnopsError
 from .._model.problem import Effect, Problem
 from .._plan import results
 from .._plan.import_plan import ImportPlan
-from . import groundwork, images, object_status, owners, restart, restore
+from . import groundwork, images, object_status, owners, put_back, restart, restore
 from .run import Run
 
 # A stage returns the plan, with any problem that it has found.
@@ -19,6 +19,7 @@ STAGES: tuple[Stage, ...] = (
     images.copy,
     groundwork.lay,
     restore.everything,
+    put_back.objects,
     owners.adopt,
     restart.stale_pods,
     object_status.report,

@@ -13,14 +13,20 @@ from .._plan.import_plan import ImportPlan
 from .._target.target import Target
 from . import (
     admission,
+    annotation_size,
     borrowing,
     domain_claims,
+    holds,
+    host_names,
     left_behind,
+    leftovers,
     missing_kinds,
     namespace_settings,
     namespaces,
+    overwritten,
     parking,
     preview,
+    private_urls,
     references,
     requests,
     rights,
@@ -33,6 +39,8 @@ OF_SERVICES: tuple[Check, ...] = (
     namespaces.problems,
     references.problems,
     borrowing.problems,
+    host_names.problems,
+    leftovers.problems,
     parking.problems,
 )
 OF_THE_WHOLE_PLAN: tuple[Check, ...] = (
@@ -41,7 +49,11 @@ OF_THE_WHOLE_PLAN: tuple[Check, ...] = (
     namespace_settings.problems,
     domain_claims.problems,
     preview.problems,
+    annotation_size.problems,
     admission.problems,
     requests.problems,
     rights.problems,
+    overwritten.problems,
+    private_urls.problems,
+    holds.problems,
 )

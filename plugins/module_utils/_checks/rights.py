@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from .._cluster import kinds
 from .._cluster.kinds import CONFIGURATION, REVISION, ROUTE, SERVICE, Kind
+from .._kinds import handler_of
 from .._model.objects import controller
 from .._model.problem import Effect, Problem
 from .._plan.import_plan import ImportPlan
@@ -32,6 +33,8 @@ def _of_objects(plan: ImportPlan) -> set[Right]:
             rights.add(Right(key.namespace, "list", kind))
         if obj.outcome.is_write:
             rights |= {Right(key.namespace, verb, kind) for verb in ("get", "patch" if obj.found else "create")}
+            # A second write hands its fields over to the tool that deploys it.
+            rights |= set() if handler_of(key).optional else {Right(key.namespace, "patch", kind)}
     return rights
 
 
@@ -52,11 +55,9 @@ def _of_service(plan: ServicePlan) -> set[Right]:
     namespace, parts = plan.workload.namespace, plan.parts
     kind = SERVICE if plan.is_service else CONFIGURATION
     # Creating is needed for the dry runs, if for nothing else.
-    rights = to_read(namespace) | {Right(namespace, "create", kind)}
+    rights = to_read(namespace) | {Right(namespace, "create", kind), Right(namespace, "patch", kind)}
     if plan.order is Order.HOLD:
         rights |= to_hold(namespace, kind) | ({Right(namespace, "patch", ROUTE)} if parts.route else set())
-    if plan.order is Order.UPDATE or plan.starts_cluster_local:
-        rights.add(Right(namespace, "patch", kind))
     if plan.order is Order.UPDATE and (plan.missing or any(revision_changes(plan, n) for n in plan.numbering.labels)):
         rights |= {Right(namespace, verb, REVISION) for verb in ("create", "patch")}
         rights.add(Right(namespace, "update", CONFIGURATION, "finalizers"))

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from .._apply.executor import carry_out
-from .._apply.run import Run
+from .._apply.run import Run, now
 from .._apply.signals import stop_on_signal
 from .._apply.tally import Tally
 from .._cluster.client import Cluster
@@ -23,11 +23,15 @@ from .._target.target import Target
 from .._verify.comparison import compare
 from .approval import identified
 from .import_result import import_result
+from .release_holds import release_holds
 from .sides import sides
 
 
 def restore(call: Call, progress: Progress) -> Object:
     settings = Settings.from_params(call.params, call.check_mode)
+    if settings.release_holds:
+        return release_holds(call, progress)
+    read_at = now()
     with Cluster(call.params, "target") as cluster:
         wanted, target = load(call.params, cluster.namespace, progress), Target(cluster)
         with progress.phase("checking the Services with the target"):
@@ -36,7 +40,7 @@ def restore(call: Call, progress: Progress) -> Object:
         tally.record_new(results.left_out(plan))
         if not settings.check_mode:
             with stop_on_signal() as stop:
-                plan = carry_out(plan, Run(target, progress, tally, stop))
+                plan = carry_out(plan, Run(target, progress, tally, stop, read_at))
         elif not plan.is_stopped and not settings.gives_up(tally.failures):
             tally.record_new(results.planned(plan))
         tally.record_new(results.unreached(plan))

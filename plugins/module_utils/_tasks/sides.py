@@ -7,14 +7,14 @@ from .._cluster.client import Cluster
 from .._model.objects import Object
 
 
-def sides(params: Object, target: Cluster) -> Object:
+def sides(params: Object, target: Cluster | None) -> Object:
     if params.get("source") is None:
         source = params.get("src") or "the option bundle"
     else:
         # This reads the kubeconfig, and neither logs in nor sends a request.
         with Cluster(params["source"], "source") as cluster:
             source = _place(cluster)
-    return {"source": source, "target": _place(target)}
+    return {"source": source, "target": _place(target) if target else None}
 
 
 def _place(cluster: Cluster) -> str:

@@ -16,6 +16,7 @@ from .._plan.compare import Defaults
 from .._plan.invariant import Fault
 from .._plan.service_plan import authored_changes, owner_labels, traffic_differs
 from .._plan.settings import Settings
+from .._plan.target_state import KnativeSettings
 
 
 def _from(kind: str, name: str, changes: list[Change]) -> list[Fault]:
@@ -34,9 +35,9 @@ def differences(
         return source, [Fault(source.kind, source.name, "exists", True, False)]
     matches = matching.match(source, parts, settings, defaults)
     new_names = matches.other_names()
-    workload = matching.renamed(source, new_names)
+    workload = visibility.kept_private(matching.renamed(source, new_names), parts, KnativeSettings())
     changes = [
-        *compare.template_changes(workload, existing, defaults),
+        *compare.deployed_changes(workload, parts, defaults),
         *metadata.differences(existing, workload.manifest),
     ]
     if traffic_differs(workload, existing):
