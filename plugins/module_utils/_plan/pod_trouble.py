@@ -75,7 +75,7 @@ def _of_container(status: Object) -> Trouble | None:
     reason = waiting.get("reason")
     if reason in ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"):
         # The image's own name must not be taken for the registry's words.
-        words = re.sub(r'"[^"]*"', "", waiting.get("message") or "")
+        words = re.sub(r"\S*/\S*", "", waiting.get("message") or "")
         is_missing = reason in ("InvalidImageName", "ErrImageNeverPull") or _NO_SUCH_IMAGE.search(words)
         text = f"its pod cannot pull {status.get('image')}: {_said(waiting)}"
         return Trouble(Cause.NO_IMAGE if is_missing else Cause.PULL, text)

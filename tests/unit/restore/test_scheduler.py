@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 
 import threading
+from types import SimpleNamespace
 
 import pytest
 from ansible_collections.knops.knative.plugins.module_utils._apply.scheduler import Job, Scheduler
@@ -50,3 +51,13 @@ def test_a_bug_in_one_job_is_raised_once_the_others_have_ended():
         Scheduler(jobs, 1, 0).run()
 
     assert done == [True]
+
+
+def test_a_lane_that_the_door_holds_back_holds_up_no_other():
+    done = []
+    door = SimpleNamespace(look=lambda: None, admits=lambda key: key != "a" or len(done) == 2)
+    lanes = {"a": "full", "b": "full", "c": "free", "d": None}
+
+    Scheduler([Job(key, lambda _, k=key: done.append(k), lane=lane) for key, lane in lanes.items()], 1, 0, door).run()
+
+    assert "".join(done) == "cdab"
