@@ -6,6 +6,7 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import pairwise
 
+from .._bundle.history import number_in
 from .._errors import KnopsError
 from .._model import names
 from .._model.bundle import Workload
@@ -42,6 +43,9 @@ def kept_numbers(workload: Workload, parts: ServiceParts, found: dict[str, Objec
     if invariant.template_revision(parts) != candidates[-1]:
         return None
     missing = {r.name: r.generation for r in workload.revisions if r.name not in numbers}
+    # A renamed Revision may have got a name that a later deploy will want.
+    if any(number_in(name, workload.name) > parts.generation for name in missing):
+        return None
     if parts.latest_ready not in candidates:
         in_order = all(numbers[older] < numbers[newer] for older, newer in pairwise(candidates))
         on_top = all(number < numbers[candidates[0]] for name, number in numbers.items() if name not in candidates)
