@@ -9,7 +9,7 @@ rules:
   - apiGroups: [serving.knative.dev]
     resources: [services, configurations, revisions, routes]
     verbs: [get, list, watch, create, patch]
-  # Nothing is ever deleted. Kubernetes asks for these two of whoever sets an owner reference.
+  # No Configuration is deleted. Kubernetes asks for these two of whoever sets an owner reference.
   - apiGroups: [serving.knative.dev]
     resources: [configurations]
     verbs: [delete]
@@ -28,9 +28,22 @@ rules:
   - apiGroups: [""]
     resources: [pods, resourcequotas]
     verbs: [list]
-  # Optional: restart_pods waits for the new pods.
+  # Optional: an undo deletes the Revisions that the failed run itself created.
+  - apiGroups: [serving.knative.dev]
+    resources: [revisions]
+    verbs: [delete]
+  # Optional: to find what another tool's restore left without an owner. restart_pods watches the Deployments too.
   - apiGroups: [apps]
     resources: [deployments]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [endpoints]
+    verbs: [list]
+  - apiGroups: [autoscaling.internal.knative.dev]
+    resources: [podautoscalers, metrics]
+    verbs: [list]
+  - apiGroups: [networking.internal.knative.dev]
+    resources: [serverlessservices, ingresses]
     verbs: [list]
 ---
 # For include: all, and for adopting orphaned Revisions and Routes.
@@ -75,6 +88,33 @@ rules:
     resources: [roles, rolebindings]
     verbs: [get, list, create, patch]
 ---
+# For prune, "state: absent" and "on_conflict: replace". The kinds of include_kinds need delete too.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: knops-prune
+rules:
+  - apiGroups: [serving.knative.dev]
+    resources: [services, configurations, routes, domainmappings]
+    verbs: [get, list, patch, delete]
+  - apiGroups: [""]
+    resources: [configmaps, serviceaccounts, secrets]
+    verbs: [get, list, patch, delete]
+  - apiGroups:
+      [eventing.knative.dev, messaging.knative.dev, sources.knative.dev, flows.knative.dev, sinks.knative.dev]
+    resources: ["*"]
+    verbs: [get, list, patch, delete]
+  # To see what is still in use.
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [list]
+  - apiGroups: [apps]
+    resources: [deployments, statefulsets, daemonsets]
+    verbs: [list]
+  - apiGroups: [batch]
+    resources: [jobs, cronjobs]
+    verbs: [list]
+---
 # For the option checks, of kn_import and kn_verify. POST needs create, PUT needs update, and so on.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -85,7 +125,7 @@ rules:
     resources: [services/proxy]
     verbs: [get]
 ---
-# Optional: new namespaces, domain claims, and the cluster's own rollout-duration.
+# Optional: new namespaces, domain claims, and the cluster's own rollout-duration and domains.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -99,5 +139,5 @@ rules:
     verbs: [get, list, create]
   - apiGroups: [""]
     resources: [configmaps]
-    resourceNames: [config-network]
+    resourceNames: [config-network, config-domain]
     verbs: [get]

@@ -20,6 +20,7 @@ from .._model.objects import (
     our_json,
     without_nulls,
 )
+from . import deployed_by
 
 _KNATIVE_KEYS = {
     names.SERVICE,
@@ -53,7 +54,10 @@ _SINK_VOLUMES = {"oidc-token", "kne-bundle-volume"}
 
 
 def written_by_argo(obj: Object) -> bool:
-    return any(entry.get("manager") == "argocd-controller" for entry in obj["metadata"].get("managedFields") or [])
+    entries = obj["metadata"].get("managedFields") or []
+    # An import copies the source's entries without their time, and Argo CD has not written such a copy.
+    real = [entry for entry in entries if entry.get("time") or "fieldsV1" not in entry]
+    return any(entry.get("manager") == "argocd-controller" for entry in real)
 
 
 def _portable(entries: dict[str, str] | None) -> dict[str, str]:
@@ -95,6 +99,7 @@ def manifest(obj: Object) -> Object:
     if key.group != SERVING_GROUP or key.kind not in ("Service", "Configuration", "Revision", "Route"):
         owners.note(cleaned, obj)
     handler_of(key).clean(cleaned, obj)
+    meta[names.DEPLOYED_BY] = deployed_by.record(obj)
     cleaned["metadata"] = {field: value for field, value in meta.items() if value}
     return cleaned
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import re
 
-from .._bundle import clean, history, uses
+from .._bundle import clean, deployed_by, history, uses
 from .._errors import KnopsError
 from .._kinds import handler_of, helm, owners
 from .._kinds.route import move_traffic
@@ -157,8 +157,12 @@ def _claim(origins: dict[Key, tuple[Key, Object | None]], new: Key, old: Key, co
     first, held = origins.setdefault(slot, (old, content))
     if first == old:
         return True
-    if held is None or content is None or clean.unversioned(held) != clean.unversioned(content):
+    if held is None or content is None or _substance(held) != _substance(content):
         raise KnopsError(
             f"{first} and {old} would both become {new}", "map them apart, or leave one out of the selection"
         )
     return False
+
+
+def _substance(obj: Object) -> Object:
+    return deployed_by.without_record(clean.unversioned(obj))
