@@ -83,7 +83,7 @@ def sink_of(revision):
 @pytest.fixture
 def eventing_runs(source, namespace):
     """With the Broker hub at the source."""
-    if not settings.has_stand_in(source) and not source.get("Deployment", "knative-eventing", "eventing-controller"):
+    if not settings.has_stand_in(source) and not source.get("Namespace", None, "knative-eventing"):
         pytest.skip("NOT TESTED: these clusters have no Eventing controller.")
     source.create(thing("Broker", "hub", spec={}), namespace)
     source.wait("Broker", namespace, "hub", ready)
