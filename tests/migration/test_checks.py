@@ -209,10 +209,13 @@ def test_one_that_we_may_not_wake_keeps_its_traffic_but_gets_no_more(source, nam
     assert f"Revision {old} is to get traffic, and cannot be checked" in move.refused(checks=CHECKS)
 
 
-def test_without_start_pods_nothing_is_woken_and_that_is_said(move, pods, deploy):
+def test_without_start_pods_nothing_is_woken_and_that_is_said(source, new_namespace, proxy, move, deploy):
+    # Of the two clusters, only the source allows an initial scale of zero.
+    move.link = proxy(source)
+    pods = Pods(move.link, source)
     pods.asleep = {deploy(500)}
 
-    result = move.run(checks=CHECKS, start_pods=False)
+    result = move.run(checks=CHECKS, start_pods=False, namespace_map={"*": new_namespace()})
 
     assert pods.asked == []
     assert [text for text in result["warnings"] if "app-00001" in text and "start_pods is false" in text]

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from .._model import names
+from .._model.bundle import Workload
 from .._model.objects import Object, condition
 from .._model.parts import ServiceParts
-from .service_plan import ServicePlan
+from . import numbering
+from .service_plan import ServicePlan, has_min_scale
 
 
 class Start(NamedTuple):
@@ -23,6 +25,19 @@ class Start(NamedTuple):
 def is_asleep(revision: Object | None) -> bool:
     """Whether it has scaled to zero, or is about to."""
     return condition(revision, "Active").get("status") == "False"
+
+
+def without_traffic(workload: Workload) -> set[str]:
+    """The Revisions that need start no pod: no traffic leads to them, and being Ready changes nothing for them."""
+    if workload.kind != "Service" or workload.latest_ready is None:
+        return set()
+    candidates = numbering.latest_candidates(workload)
+    needed = {target["revision"] for target in workload.traffic}
+    # Without a pod, one that was broken at the source would get Ready, and become the latest.
+    needed |= {*candidates[1:], *(revision.name for revision in workload.revisions if revision.ready is False)}
+    # The latest is "pending" until Knative has named it, and then its min-scale counts.
+    needed |= {name for name in candidates if has_min_scale(workload.revision(name))}
+    return {revision.name for revision in workload.revisions} - needed
 
 
 def of_new_revisions(plan: ServicePlan) -> Iterator[Start]:
