@@ -1,4 +1,4 @@
-"""Fixtures for the tests that need real pods and an ingress. docs/contributing.md says how to run them."""
+"""Fixtures for the tests that need real pods and an ingress. README.md beside this file says how to run them."""
 
 import os
 
