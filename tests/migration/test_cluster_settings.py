@@ -6,7 +6,7 @@ import json
 import pytest
 
 from tests.cluster import settings
-from tests.support import histories, modules
+from tests.support import histories
 from tests.support.knative import LATEST, VISIBILITY, to
 from tests.support.move import outcomes
 
@@ -85,5 +85,5 @@ def test_no_label_is_added_where_the_target_keeps_it_private_too(target, namespa
         target.deploy(namespace, "app", "dev.local/app:1", metadata={"labels": {"wall": namespace}})
         target.wait("Service", namespace, "app", is_private)
 
-        assert modules.succeed("kn_verify", **move.options())["matches"]
+        assert outcomes(move.run()) == {"app": "updated"}
         assert VISIBILITY not in target.get("Service", namespace, "app")["metadata"]["labels"]

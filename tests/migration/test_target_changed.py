@@ -42,7 +42,7 @@ def test_a_secret_that_was_changed_at_the_target_is_kept(target, namespace, move
 
 
 def test_a_secret_follows_the_source_although_others_labelled_it(source, target, namespace, move, synced):
-    target.patch("Secret", namespace, "login", {"metadata": {"labels": {"cost": "42"}}})
+    tools.kubectl(target, namespace, "label", "secret", "login", "cost=42")
     source.patch("Secret", namespace, "login", {"stringData": {"KEY": "second-value"}})
 
     result = move.run(on_target_changed="fail", **ALL)
@@ -69,7 +69,8 @@ def test_a_rotation_after_the_preflight_is_not_written_over(source, target, name
 def test_a_hotfix_at_the_target(target, namespace, move, synced, policy, outcome):
     target.deploy(namespace, "app", "dev.local/hotfix:1", container=USES)
 
-    result = modules.attempt("kn_import", **move.options(on_target_changed=policy, verify=True, **ALL))
+    options = {"on_target_changed": policy} if policy else {}
+    result = modules.attempt("kn_import", **move.options(verify=True, **options, **ALL))
 
     assert (outcomes(result), bool(result.get("failed"))) == ({"app": outcome}, policy == "fail")
     assert "changed at the target" in str(result["warnings"]) + result.get("msg", "")

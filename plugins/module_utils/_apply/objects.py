@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from .._bundle import clean
 from .._cluster.errors import ApiError
 from .._errors import KnopsError
@@ -16,7 +18,7 @@ from .._plan.import_plan import ImportPlan
 from .._plan.object_plan import ObjectPlan, plan_object
 from .._plan.results import ObjectResult
 from .._target.objects import hand_over_fields, send
-from . import object_waits
+from . import object_waits, owners
 from .run import NEWER_IMPORT, Run
 
 _ATTEMPTS = 3
@@ -42,7 +44,7 @@ def restore(plan: ImportPlan, obj: ObjectPlan, run: Run) -> Problem | None:
 def _write(plan: ImportPlan, planned: ObjectPlan, run: Run) -> ObjectPlan:
     """Returns the plan that describes what was done."""
     key, cluster, kind = planned.key, run.target.cluster, plan.target.kinds[planned.key]
-    obj = planned
+    obj = planned if planned.found else replace(planned, manifest=owners.with_owners(planned.manifest, run))
     for attempts_left in reversed(range(_ATTEMPTS)):
         if not obj.outcome.is_write:
             break

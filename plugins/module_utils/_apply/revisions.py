@@ -57,7 +57,7 @@ def _create(writer: ServiceWriter, revision: Revision) -> None:
     if former := next((old for old, new in plan.renamed.items() if new == name), None):
         meta["annotations"].setdefault(names.RENAMED_FROM, former)
     meta["ownerReferences"] = [manifests.owner_reference(parts.configuration or {})]
-    if plan.workload.sink_bound:
+    if plan.workload.sink_bound and not revision.without_sink:
         obj["spec"] = manifests.with_sink_of(template_of(parts.of_kind(plan.workload.kind))["spec"], obj["spec"])
     writer.create(REVISION, obj, lambda found: ties.items() <= metadata.entries(found, "labels").items())
 

@@ -22,6 +22,10 @@ def problems(plan: ImportPlan, target: Target) -> Iterator[Problem]:
             # The check of the rights names a missing one, with all others.
             if error.lacks_right or error.reason == "AlreadyExists":
                 return None
+            # Kubernetes looks up a RoleBinding's Role, which this run may still have to create.
+            awaited = (plan.objects.get(key) for key in plan.dependencies.needs.get(obj.key, []))
+            if error.status == 404 and any(needed and needed.found is None for needed in awaited):
+                return None
             if not error.is_refusal:
                 raise
             way_out = "Mend that at the target, or change the object with patches"

@@ -104,7 +104,8 @@ def _lacks_record(plan: ServicePlan) -> bool:
     existing = plan.parts.of_kind(plan.workload.kind) or {}
     if provenance.other_origin(existing, plan.settings.origin):
         return False
-    return provenance.is_record_out_of_date(existing, plan.manifest, plan.workload.manifest)
+    was_changed = provenance.workload_was_changed(plan.parts, plan.workload.kind)
+    return provenance.is_record_out_of_date(existing, plan.manifest, plan.workload.manifest, was_changed)
 
 
 def plan_again(plan: ServicePlan, parts: ServiceParts) -> ServicePlan:

@@ -87,9 +87,4 @@ def cautions(plan: ServicePlan) -> list[str]:
     if not plan.settings.start_pods:
         eager = [revision.name for revision in plan.missing if revision.name in plan.routed and has_min_scale(revision)]
         found += [f"{', '.join(eager)} starts pods anyway, by its min-scale."] if eager else []
-    if workload.sink_bound and plan.missing and plan.parts.service is None:
-        found.append(
-            "K_SINK was taken out of its Revisions. The target's SinkBinding sets it by making a new Revision, "
-            "which gets only the traffic that follows the latest."
-        )
     return found

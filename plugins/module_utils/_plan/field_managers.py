@@ -67,10 +67,10 @@ def added_by_others(wanted: Any, has: Any, fields: Any) -> bool:
     return any(key not in wanted or added_by_others(wanted[key], has[key], fields[f"f:{key}"]) for key in owned)
 
 
-def is_out_of_date(found: Object, manifest: Object) -> bool:
+def is_not_handed_over(found: Object, manifest: Object) -> bool:
     """Whether an import has yet to hand the fields over. manifest is the backup's."""
     has_record = bool(deployed_by.recorded(manifest).get("managedFields"))
-    return (has_record and any(map(_is_ours, entries(found)))) or bool(edits(found))
+    return has_record and any(map(_is_ours, entries(found)))
 
 
 def handed_over(found: Object, manifest: Object, read_at: datetime) -> list[Object]:

@@ -48,12 +48,14 @@ def plan_object(wanted: Object, found: Object | None, settings: Settings) -> Obj
     of_content, is_ours = differences(wanted, found), provenance.was_imported(found)
     differing = of_content + (metadata.differences(found, manifest) if of_content or is_ours else [])
     other_origin = provenance.other_origin(found, settings.origin)
+    was_changed = provenance.object_was_changed(found)
     if not differing:
         # The shipped roles may create an optional kind, but not patch it.
-        mends = not (handler.optional or other_origin) and provenance.is_record_out_of_date(found, manifest, wanted)
+        may_mend = not (handler.optional or other_origin)
+        mends = may_mend and provenance.is_record_out_of_date(found, manifest, wanted, was_changed)
         return ObjectPlan(key, wanted, manifest, found, only_record=mends)
     warnings = [f"{key} {taken_from(other_origin)}"] if other_origin else []
-    if provenance.object_was_changed(found):
+    if was_changed:
         default = OnTargetChanged.KEEP if handler.holds_secrets else OnTargetChanged.OVERWRITE
         refuse_changed(str(key), settings.on_target_changed or default)
         warnings.append(overwritten(str(key)))

@@ -40,6 +40,7 @@ def signed(manifest: Object, found: Object | None, origin: str, facts: Object) -
         facts = facts | {"deployedBy": digest(record)}
     manifest = deployed_by.without_record(manifest)
     manifest = metadata.with_entries(manifest, "annotations", {names.LAST_APPLIED: applied} if applied else {})
+    facts["metadata"] = digest([metadata.authored(metadata.entries(manifest, part)) for part in metadata.SECTIONS])
     # What was there before any import is not ours to delete, however often one has updated it.
     if _is_made_by_import(found):
         return metadata.signed(metadata.with_entries(manifest, "labels", {names.ORIGIN: origin}), facts)
@@ -56,7 +57,7 @@ def _is_made_by_import(found: Object | None) -> bool:
     return was_imported(found) or bool(label(found, names.ORIGIN))
 
 
-def is_record_out_of_date(found: Object, signed_manifest: Object, backed_up: Object) -> bool:
+def is_record_out_of_date(found: Object, signed_manifest: Object, backed_up: Object, was_changed: bool) -> bool:
     """Whether an object that an import wrote, and whose content is right, needs a write for its record alone."""
     if not was_imported(found) or ownership.manager(found):
         return False
@@ -65,7 +66,7 @@ def is_record_out_of_date(found: Object, signed_manifest: Object, backed_up: Obj
     unknown = () if "deployedBy" in wanted else ("deployedBy", "annotations")
     if any(has.get(fact) != wanted.get(fact) for fact in {*has, *wanted} if fact not in unknown):
         return True
-    return field_managers.is_out_of_date(found, backed_up)
+    return was_changed or field_managers.is_not_handed_over(found, backed_up)
 
 
 def other_origin(found: Object | None, origin: str) -> str | None:
@@ -82,39 +83,53 @@ def workload_was_changed(parts: ServiceParts, kind: str) -> bool:
     found = parts.of_kind(kind)
     if found is None or not was_imported(found):
         return False
-    if field_managers.edits(found):
-        return True
-    # Taking a field away leaves no trace in the managed fields.
     facts, pod = our_json(found, names.APPLIED, dict), template_of(found).get("spec") or {}
     traffic = digest(resolve(dig(found, "spec", "traffic") or [], ""))
-    if facts.get("traffic", traffic) != traffic:
+    if facts.get("traffic", traffic) != traffic or _metadata_was_changed(found):
         return True
+    # The first release noted no Revision, a hold has yet to reach it, and a SinkBinding makes Revisions of its own.
+    if "revision" not in facts or parts.is_held or clean.without_sink(pod) != pod:
+        return bool(field_managers.edits(found))
+    # Where Knative has yet to make the Revision, a first deploy is the import's own.
     current = invariant.template_revision(parts)
-    may_be_injected = clean.without_sink(pod) != pod
-    return bool(current) and not parts.is_held and not may_be_injected and facts.get("revision", current) != current
+    return bool(current != facts["revision"]) if current else bool(field_managers.edits(found))
+
+
+def _metadata_was_changed(found: Object) -> bool:
+    facts = our_json(found, names.APPLIED, dict)
+    ours = []
+    for section in metadata.SECTIONS:
+        keys = facts[section] if isinstance(facts.get(section), list) else []
+        ours.append({k: value for k, value in metadata.authored(metadata.entries(found, section)).items() if k in keys})
+    return bool(facts.get("metadata", digest(ours)) != digest(ours))
 
 
 def object_facts(wanted: Object) -> Object:
     if "spec" not in wanted:
-        return {"keys": _digest_of_keys(wanted)} if "data" in wanted or "binaryData" in wanted else {}
-    # A spec gains defaults, so only its digest tells that the source has dropped a field. Secrets have no spec.
+        return {"data": _digest_of_data(wanted)} if wanted["apiVersion"] == "v1" else {}
+    # A spec gains defaults, so only its digest tells that the source has dropped a field.
     spec = wanted["spec"]
     return {"spec": digest(spec), "fields": sorted(field for field in spec if spec[field])}
 
 
-def _digest_of_keys(obj: Object) -> str:
-    return digest([sorted(obj.get(field) or {}) for field in ("data", "binaryData")])
+def _digest_of_data(obj: Object) -> str:
+    """Of a Secret only the keys count: a digest of a weak value would give it away."""
+    data = [obj.get(field) or {} for field in ("data", "binaryData")]
+    return digest([sorted(values) for values in data] if handler_of(key_of(obj)).holds_secrets else data)
 
 
 def object_was_changed(found: Object) -> bool:
     """Whether somebody has changed its content, or our labels, since an import wrote it."""
     if not was_imported(found):
         return False
-    # Without managed fields there is no telling, and a doubt must not cost anybody's edit.
-    if field_managers.edits(found) or not field_managers.entries(found):
-        return True
     facts = our_json(found, names.APPLIED, dict)
-    if "keys" in facts:
-        return bool(facts["keys"] != _digest_of_keys(found))
-    fields = facts.get("fields")
-    return isinstance(fields, list) and any(dig(found, "spec", str(field)) is None for field in fields)
+    if _metadata_was_changed(found) or ("data" in facts and facts["data"] != _digest_of_data(found)):
+        return True
+    if found.get("data") and "data" in facts and not handler_of(key_of(found)).holds_secrets:
+        return False
+    fields = facts["fields"] if isinstance(facts.get("fields"), list) else []
+    # Taking a field away leaves no trace in the managed fields.
+    if any(dig(found, "spec", str(field)) is None for field in fields):
+        return True
+    # Without managed fields there is no telling, and a doubt must not cost anybody's edit.
+    return bool(field_managers.edits(found)) or not field_managers.entries(found)
