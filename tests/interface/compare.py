@@ -4,6 +4,8 @@ from pathlib import Path
 
 import yaml
 
+# How describe.py names a rule that one of several options must be given.
+ONE_OF = "(one of"
 RELEASED = yaml.safe_load(Path(__file__).with_name("released.yaml").read_text())
 
 
@@ -15,6 +17,8 @@ def breaks(released, now):
             found.append(f"{part}: gone")
             continue
         for name, facts in entries.items():
+            if name.startswith(ONE_OF) and name not in now[part]:
+                continue  # A rule that is dropped refuses nothing.
             faults = _faults(facts, now[part][name], entries) if name in now[part] else ["is gone"]
             found += [f"{part}: {name} {fault}" for fault in faults]
         for name in now[part].keys() - entries.keys():

@@ -4,7 +4,7 @@ import copy
 
 import pytest
 
-from tests.interface.compare import RELEASED, breaks
+from tests.interface.compare import ONE_OF, RELEASED, breaks
 
 IMPORT = "options of kn_import"
 ROLE = "entry point main of the role migrate"
@@ -25,7 +25,8 @@ def test_every_single_removal_is_found(part):
     assert breaks(RELEASED, {other: RELEASED[other] for other in RELEASED if other != part}) == [f"{part}: gone"]
     for name in RELEASED[part]:
         rest = {other: facts for other, facts in RELEASED[part].items() if other != name}
-        assert breaks({part: RELEASED[part]}, {part: rest}) == [f"{part}: {name} is gone"]
+        expected = [] if name.startswith(ONE_OF) else [f"{part}: {name} is gone"]
+        assert breaks({part: RELEASED[part]}, {part: rest}) == expected
 
 
 @pytest.mark.parametrize(
@@ -59,6 +60,7 @@ def test_additions_pass(part, name, facts):
         (IMPORT, "context", {"choices": ["prod"]}, "no longer takes any value"),
         (IMPORT, "context", {"required": True}, "is now required"),
         (IMPORT, "colour", {"required": True}, "is new and required"),
+        (IMPORT, "(one of, 2)", {"required": True, "choices": ["names", "query"]}, "is new and required"),
         (IMPORT, "source.colour", {"required": True}, "is new and required"),
         (IMPORT, "source.api_key", {"no_log": None}, "is no longer hidden from logs"),
         (IMPORT, "wait", {"excludes": ["verify"]}, "no longer goes with verify"),
