@@ -25,6 +25,8 @@
     pin_digests: "{{ migrate_pin_digests | knops.knative.option(omit) }}"
     on_operator_owned: "{{ migrate_on_operator_owned | knops.knative.option(omit) }}"
     origin: "{{ migrate_origin | knops.knative.option(omit) }}"
+    checks: "{{ migrate_checks | knops.knative.option(omit, 'documents') }}"
+    ingress: "{{ migrate_ingress | knops.knative.option(omit) }}"
     strict: "{{ migrate_strict | knops.knative.option(omit) }}"
     report: "{{ _migrate_prepared.report or omit }}"
   module_defaults:

@@ -37,6 +37,8 @@
     images: "{{ migrate_images | knops.knative.option(omit) }}"
     overwrite_tags: "{{ migrate_overwrite_tags | knops.knative.option(omit) }}"
     insecure_registries: "{{ migrate_insecure_registries | knops.knative.option(omit, 'list') }}"
+    checks: "{{ migrate_checks | knops.knative.option(omit, 'documents') }}"
+    ingress: "{{ migrate_ingress | knops.knative.option(omit) }}"
     start_pods: "{{ migrate_start_pods | knops.knative.option(omit) }}"
     restart_pods: "{{ migrate_restart_pods | knops.knative.option(omit) }}"
     wait: "{{ migrate_wait | knops.knative.option(omit) }}"
