@@ -66,7 +66,10 @@ def test_a_preview_claims_no_deed():
 
 def test_what_a_stopped_run_skipped_does_not_crowd_out_its_reason():
     skipped = [service(f"app{number}", "skipped", message="not started.") for number in range(30)]
-    assert "Rights are missing." in table(result(*skipped, failed=True, msg="Rights are missing."))
+    assert table(result(*skipped, failed=True, msg="Rights are missing."))[31:-1] == [
+        "shop/app0, shop/app1, shop/app10 and 27 more: not started.",
+        "Rights are missing.",
+    ]
 
 
 def test_each_reason_is_there_once():

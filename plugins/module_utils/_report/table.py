@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 from .._model.objects import Object
 from .._model.traffic import split
 from . import assessment
@@ -11,6 +13,7 @@ from .view import PREVIEW, aligned, counts, object_counts, outcome_word, plain, 
 
 HEADER = ("SERVICE", "OUTCOME", "REVISIONS", "TRAFFIC", "URL")
 MOST_NOTES = 20
+_NAMED = 3
 _DIFFERS = "The target differs from"
 
 
@@ -53,13 +56,24 @@ def _row(service: Object, preview: bool) -> tuple[object, ...]:
 
 
 def _notes(result: Object, entries: list[Object]) -> list[str]:
-    notes = [
-        _reason(entry)
-        for outcome in ("failed", "skipped", "kept")
-        for entry in entries
-        if entry.get("message") and entry.get("outcome") == outcome
-    ]
+    explained = [entry for entry in entries if entry.get("message")]
+    notes = [_reason(entry) for entry in explained if entry.get("outcome") == "failed"]
+    notes += _folded([entry for entry in explained if entry.get("outcome") == "skipped"])
+    notes += [_reason(entry) for entry in explained if entry.get("outcome") == "kept"]
     return [*notes, *map(_difference, result.get("differences") or [])]
+
+
+def _folded(skipped: list[Object]) -> list[str]:
+    """A run that is stopped skips everything for one reason, which is then given once."""
+    alike = defaultdict(list)
+    for entry in skipped:
+        alike[_reason(entry).removeprefix(f"{title(entry)}: ")].append(entry)
+    return [_reason(same[0]) if len(same) == 1 else f"{_some(same)}: {why}" for why, same in alike.items()]
+
+
+def _some(entries: list[Object]) -> str:
+    more = f" and {len(entries) - _NAMED} more" if len(entries) > _NAMED else ""
+    return ", ".join(map(title, entries[:_NAMED])) + more
 
 
 def _of_the_run(result: Object, entries: list[Object]) -> list[str]:

@@ -20,6 +20,7 @@ from .._plan.settings import Settings
 from .._progress import Progress
 from .._report.assessment import sentence
 from .._source.wanted import Wanted, load
+from .sides import sides
 
 # How long to wait for a Service that is changing at the target.
 _PATIENCE_SECONDS = 5
@@ -43,8 +44,7 @@ def assess(call: Call, progress: Progress) -> Object:
     except KnopsError as error:
         flows = []
         found.append(Finding(UNCHECKED, f"Where events flow is not known. {error}"))
-    result: Object = {"changed": False, "source": _source(params), "target": cluster.title if cluster else None}
-    result |= assessment(wanted, found, pulled, flows)
+    result = {"changed": False} | sides(params, cluster) | assessment(wanted, found, pulled, flows)
     blocking = [sentence(finding.as_dict()) for finding in found if finding.effect == BLOCKS]
     if blocking and params["strict"]:
         more = [f"And {len(blocking) - _IN_MESSAGE} more: see findings."] if blocking[_IN_MESSAGE:] else []
@@ -57,13 +57,6 @@ def _with_source(params: Object) -> Object:
     if params["src"] is not None or params["bundle"] is not None:
         return params
     return params | {"source": {option: params[option] for option in options.CONNECTION}}
-
-
-def _source(params: Object) -> str:
-    if params.get("source") is None:
-        return params["src"] or "the option bundle"
-    with Cluster(params["source"], "source") as cluster:
-        return cluster.title
 
 
 def _with_eventing(wanted: Wanted, params: Object, progress: Progress) -> Bundle:
