@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""`make demo`: move a shop to another cluster, namespace and registry with the real playbooks.
+"""`make demo`: assess, preview, migrate and verify a shop's move to another cluster, namespace and registry.
 
 It starts two local clusters, unless SOURCE_KUBECONFIG and TARGET_KUBECONFIG name two. The shop's images are only
 names, so given clusters must be of the kind that the tests take: with a control plane, and no real pods.
 """
 
 import os
+import re
 import secrets
 import shlex
 import signal
@@ -78,25 +79,38 @@ def present(source, target, shop, into, folder, *flags):
         "namespace_map": f"{shop.namespace}={into}",
         "image_map": "=".join(shop.registries),
         "domain_map": ",".join(map("=".join, application.DOMAINS.items())),
+        "rewrite_references": "true",
     }
+    assessment, report = folder / "assessment.html", folder / "report.html"
     sealing = reading | {"file": folder / "shop.yaml", "recipients": x25519.Identity.generate().to_public()}
     outputs = []
-    for title, playbook, variables, changes in (
-        ("Migrating", "migrate.yml", moving | {"report": folder / "report.html"}, 1),
-        ("Migrating again, which must change nothing", "migrate.yml", moving, 0),
-        ("Backing up, with the Secrets sealed", "backup.yml", sealing, 1),
-        ("Backing up again, which must change nothing", "backup.yml", sealing, 0),
-    ):
+
+    def step(title, changes, playbook, *own_flags, **variables):
         say(title)
-        outputs.append(play(folder, playbook, *flags, **variables))
+        outputs.append(play(folder, playbook, *own_flags, *flags, **variables))
         if changed(outputs[-1]) != changes:
             sys.exit(f"{playbook} reported {changed(outputs[-1])} changes instead of {changes}.")
-    show("source", source, shop.namespace)
+
+    settings = folder / "move.yml"
+    folder.mkdir(parents=True, exist_ok=True)
+    settings.write_text("".join(f"migrate_{name}: {value}\n" for name, value in moving.items()))
+    say(f"The settings of the move, in {settings}")
+    print(settings.read_text(), end="", flush=True)
+    move = ("-e", f"@{settings}")
+
+    step("1. Assess: what is there, what blocks, and in which order", 0, "assess.yml", *move, report=assessment)
+    step("2. Preview: what would be written", 1, "migrate.yml", "--check", *move, report=folder / "plan.html")
+    approved = re.search(r"Plan ID: (\S+)", outputs[-1])[1]
+    step("3. Migrate: that plan and no other", 1, "migrate.yml", *move, expect_plan=approved, report=report)
+    step("4. Verify: the target matches the source", 0, "verify.yml", *move)
+    step("Migrating again, which must change nothing", 0, "migrate.yml", *move)
+    step("Backing up, with the Secrets sealed", 1, "backup.yml", **sealing)
+    step("Backing up again, which must change nothing", 0, "backup.yml", **sealing)
     show("target", target, into)
     if places := leaks(folder, "".join(outputs)):
         sys.exit(f"A Secret's value is in {places}.")
     say(f"No Secret value, plain or base64, is in the output or in any file under {folder}")
-    print(f"The report: {folder / 'report.html'}\nThe backup: {folder / 'shop.yaml'}")
+    print(f"The assessment: {assessment}\nThe report: {report}\nThe backup: {folder / 'shop.yaml'}")
 
 
 def remove(shop, source, target, into):

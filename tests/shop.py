@@ -20,6 +20,7 @@ SERVICES = {
     "stock": (2, None),
     "mailer": (1, None),
 }
+CALLS = {"storefront": ["cart", "checkout"], "cart": ["stock"], "checkout": ["stock"]}
 
 
 def encode(text):
@@ -81,6 +82,10 @@ class Shop:
         uses = [{"configMapRef": {"name": "settings"}}]
         if name == "checkout":
             uses.append({"secretRef": {"name": "payments"}})
+        addresses = [
+            {"name": f"{callee.upper()}_URL", "value": f"http://{callee}.{self.namespace}.svc.cluster.local"}
+            for callee in CALLS.get(name, [])
+        ]
         for version in range(1, deploys + 1):
             for project in ("old", "new") if self.registry else ():
                 self.registry.push(f"{project}/{name}:{version}", f"{name} {version}")
@@ -88,7 +93,7 @@ class Shop:
                 self.namespace,
                 name,
                 f"{self.registries[0]}/{name}:{version}",
-                container={"envFrom": uses},
+                container={"envFrom": uses} | ({"env": addresses} if addresses else {}),
                 pod={"serviceAccountName": "shop"},
                 metadata={"labels": {VISIBILITY: "cluster-local"}} if name == "stock" else None,
             )

@@ -29,6 +29,10 @@ def test_the_shop_moves_whole_and_leaks_nothing(source, target, new_namespace, c
     assert target.get("Trigger", into, "order-placed")["spec"]["subscriber"]["ref"].get("namespace", into) == into
     assert target.get("Broker", into, "orders")
 
+    called = {entry["value"] for entry in after["cart"].service["spec"]["template"]["spec"]["containers"][0]["env"]}
+    assert f"http://stock.{into}.svc.cluster.local" in called
+    assert "<svg" in (tmp_path / "assessment.html").read_text()
+
     assert "CARD_KEY" in (tmp_path / "shop.yaml").read_text()
     assert demo.leaks(tmp_path, "".join(capfd.readouterr())) == []
 

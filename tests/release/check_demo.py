@@ -30,11 +30,13 @@ def running(folder):
 def test_it_shows_both_sides_and_stops_its_clusters(demo, tmp_path):
     output = demo.stdout.read()
     assert demo.wait() == 0, output
+    assert "WAVES    1: shop/mailer, shop/stock   2: shop/cart, shop/checkout   3: shop/storefront" in output
     assert "The target, namespace store" in output
     assert running(tmp_path) == []
 
 
 def test_ctrl_c_stops_its_clusters(demo, tmp_path):
+    assert any("3. Migrate" in line for line in demo.stdout)
     assert any("Import the Services" in line for line in demo.stdout)
     assert running(tmp_path)
     os.killpg(demo.pid, signal.SIGINT)
