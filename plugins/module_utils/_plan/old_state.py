@@ -36,12 +36,14 @@ def as_it_stands(parts: ServiceParts, kind: str) -> Object:
     """The template that it has now, with the traffic that it serves now."""
     existing = parts.of_kind(kind) or {}
     template = manifests.unparked(template_of(existing))
-    is_deployed = template == template_of(parts.configuration)
+    created = invariant.template_revision(parts) if template == template_of(parts.configuration) else None
     spec = existing["spec"] | {"template": template}
     heading_for = resolve(spec.get("traffic") or [], parts.latest_ready or "")
-    if parts.served and not (is_deployed and same_split(heading_for, parts.served)):
+    # Traffic may go on following the latest Revision only if no newer one is about to become that.
+    is_settled = created == parts.latest_ready and same_split(heading_for, parts.served)
+    if parts.served and not is_settled:
         spec["traffic"] = manifests.pinned_traffic(parts.served)
-    return _state(existing, spec, parts.latest_ready, invariant.template_revision(parts) if is_deployed else None)
+    return _state(existing, spec, parts.latest_ready, created)
 
 
 def _state(existing: Object, spec: Object, latest_ready: str | None, latest_created: str | None) -> Object:
