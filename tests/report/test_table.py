@@ -35,6 +35,11 @@ def test_a_missing_service_is_named_once():
     assert lines[2:] == ["shop/cart is missing"]
 
 
+def test_what_only_the_target_has_is_not_called_missing():
+    difference = {"namespace": "shop", "name": "old", "field": "exists", "expected": False, "found": True}
+    assert table({"differences": [difference]}) == ["shop/old was made by an import, and the source no longer has it"]
+
+
 def test_a_preview_says_that_it_is_one():
     assert "nothing was written" in table(result(service("cart")), check_mode=True)[-1]
     assert table({"matches": True, "summary": {"matching": 1}}, check_mode=True) == ["1 matching"]

@@ -11,7 +11,8 @@ _IN_MESSAGE = 10
 
 def sentence(difference: Object) -> str:
     if difference["field"] == "exists":
-        return f"{title(difference)} is missing."
+        fate = "was made by an import, and the source no longer has it" if difference["found"] else "is missing"
+        return f"{title(difference)} {fate}."
     found, expected = (str("nothing" if difference[k] is None else difference[k])[:300] for k in ("found", "expected"))
     return f"{title(difference)}: {difference['field']} is {found.rstrip('.')}; expected {expected}."
 

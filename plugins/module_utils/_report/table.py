@@ -9,6 +9,7 @@ from .._model.objects import Object
 from .._model.traffic import split
 from . import assessment
 from .changes import changes_table
+from .differences import sentence
 from .view import PREVIEW, aligned, counts, object_counts, outcome_word, plain, title, worst_first
 
 HEADER = ("SERVICE", "OUTCOME", "REVISIONS", "TRAFFIC", "URL")
@@ -89,7 +90,7 @@ def _of_the_run(result: Object, entries: list[Object]) -> list[str]:
 
 def _difference(entry: Object) -> str:
     if entry.get("field") == "exists":
-        return f"{title(entry)} is {'missing' if entry.get('expected') else 'only at the target'}"
+        return sentence(entry).removesuffix(".")
     found, expected = ("nothing" if entry.get(key) is None else str(entry[key])[:300] for key in ("found", "expected"))
     return f"{title(entry)}: {entry.get('field')} is {found}, expected {expected}"
 
