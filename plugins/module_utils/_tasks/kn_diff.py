@@ -57,11 +57,13 @@ def _read(params: Object, option: str) -> Bundle:
 def _selected(sides: list[Bundle], selection: Selection) -> list[Bundle]:
     """What is selected on one side is compared on both, so that a changed label does not read as a removal."""
     both = Bundle([w for side in sides for w in side.workloads], [obj for side in sides for obj in side.objects])
-    chosen = {workload.key for workload in select(both, selection).workloads}
-    contents = Selection(include=selection.include, include_kinds=selection.include_kinds)
-    parts = [replace(side, workloads=[w for w in side.workloads if w.key in chosen]) for side in sides]
-    parts = [select(part, contents) for part in parts]
-    used = {key_of(obj) for part in parts for obj in part.objects}
+    selected = select(both, selection)
+    chosen = {workload.key for workload in selected.workloads}
+    kinds = Selection(include=selection.include, include_kinds=selection.include_kinds)
+    parts = [select(replace(side, workloads=[w for w in side.workloads if w.key in chosen]), kinds) for side in sides]
+    namespaces = {key.namespace for key in chosen}
+    used = {key for part in parts for key in map(key_of, part.objects) if key.namespace in namespaces}
+    used |= set(map(key_of, selected.objects))
     return [
         replace(part, objects=[obj for obj in side.objects if key_of(obj) in used])
         for part, side in zip(parts, sides, strict=True)

@@ -106,6 +106,12 @@ def test_a_service_that_leaves_the_selection_was_not_removed(diff):
     assert brief(result, "Service") == [("removed", "metadata.labels.tier", "web", None)]
 
 
+def test_include_says_which_other_objects_are_compared(diff):
+    sides = with_secret(password=OLD_VALUE), with_secret(password=NEW_VALUE)
+    assert diff(*sides, include=["configmaps"])["changes"] == []
+    assert diff(*sides, include=["secrets"])["summary"] == "Secret shop/login changed"
+
+
 def test_plain_secrets_are_compared_and_hidden(diff):
     result = diff(with_secret(same="x", password=OLD_VALUE, gone=OLD_VALUE), with_secret(same="x", password=NEW_VALUE))
     assert [change for change in brief(result, "Secret") if change[1].startswith("data")] == [
