@@ -51,7 +51,7 @@ class Covered:
         if self.is_patched and any(selection.labels or selection.query for selection in self.selections):
             # A patch may have changed the very field that selects.
             return False
-        places = [(old, name) for old in self._namespaces(key.namespace) for name in self._names(old, key.name)]
+        places = [(old, name) for old in self.source_namespaces(key.namespace) for name in self._names(old, key.name)]
         if any(f"{namespace}/{name}" in self.left_out for namespace, name in places):
             return False
         copies = [manifest | {"metadata": manifest["metadata"] | {"namespace": n, "name": name}} for n, name in places]
@@ -62,7 +62,7 @@ class Covered:
 
     def kind(self, key: Key, manifest: Object) -> bool:
         """Whether such an object would have been taken, had it belonged with a selected Service."""
-        if not handler_of(key).namespaced or not self._namespaces(key.namespace):
+        if not handler_of(key).namespaced or not self.source_namespaces(key.namespace):
             return False
         if self._is_further_kind(key):
             return True
@@ -73,7 +73,7 @@ class Covered:
         """Whether it would have been taken, whichever Service of its namespace it belonged with."""
         if not self.kind(key, manifest):
             return False
-        namespaces = self._namespaces(key.namespace)
+        namespaces = self.source_namespaces(key.namespace)
         is_narrowed = any(s.names or s.exclude or s.labels or s.query for s in self.selections)
         if not is_narrowed and not any(title.partition("/")[0] in namespaces for title in self.left_out):
             return self._were_read(namespaces) or not self._is_further_kind(key)
@@ -88,14 +88,23 @@ class Covered:
         """Across all namespaces, include_kinds reads only those with a Service."""
         return bool(self.coverage.namespaces) or self.seen.issuperset(namespaces)
 
-    def _namespaces(self, new: str) -> list[str]:
+    def target_namespaces(self) -> list[str]:
+        """Where the selected namespaces go. None are named where the selection has all of them."""
+        named = {old for selection in self.selections for old in selection.namespaces}
+        return sorted({new for old in named if old in self.source_namespaces(new := self._moved(old))})
+
+    def _moved(self, old: str) -> str:
+        entries = self.moves.namespaces.entries
+        return entries.get(old) or entries.get("*") or old
+
+    def source_namespaces(self, new: str) -> list[str]:
         """The selected namespaces of the source that the maps send to this one."""
         entries = self.moves.namespaces.entries
         candidates = {new, *entries, *self.seen, *self.coverage.namespaces} - {"*"}
         return sorted(
             old
             for old in candidates
-            if (entries.get(old) or entries.get("*") or old) == new
+            if self._moved(old) == new
             and all(not selection.namespaces or old in selection.namespaces for selection in self.selections)
         )
 
