@@ -186,6 +186,23 @@ EXAMPLES = r"""
       cart: basket
     on_conflict: rename
     verify: true
+
+- name: Keep a standby in step, deletions too
+  knops.knative.kn_import:
+    context: standby
+    source:
+      context: live
+    namespaces: [shop]
+    prune: true
+    on_conflict: replace
+    on_target_changed: fail
+
+- name: Take a wave back
+  knops.knative.kn_import:
+    context: new
+    src: backup.yaml
+    names: [shop/cart, shop/web]
+    state: absent
 """
 
 RETURN = r"""

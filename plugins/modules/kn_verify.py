@@ -10,6 +10,7 @@ author: The knops.knative authors (@knops)
 description:
   - Compares specs, image digests, traffic, readiness and the chain of owners, and checks that the next deploy would not
     reuse an old Revision. It also reports a hold that an interrupted import has left.
+  - What an import of this O(origin) made, the selection covers and the source no longer has is a difference too.
   - Use it after a restore, whichever tool made that, or as a check for drift.
   - Labels, annotations and Revisions that only the cluster has are no difference. A gradual rollout is judged by the
     split that it is heading for.
@@ -83,7 +84,7 @@ differences:
       description: The object's kind.
       type: str
     field:
-      description: The field that differs, or V(exists) where the object is missing.
+      description: The field that differs, or V(exists) where the object is missing or the source no longer has it.
       type: str
     expected:
       description: What the backup has. A Secret's values are hidden.

@@ -9,7 +9,7 @@ from .._errors import KnopsError
 from .._model.problem import Effect, Problem
 from .._plan import results
 from .._plan.import_plan import ImportPlan
-from . import groundwork, images, object_status, owners, put_back, restart, restore
+from . import deletions, groundwork, images, object_status, owners, put_back, restart, restore
 from .run import Run
 
 # A stage returns the plan, with any problem that it has found.
@@ -22,6 +22,7 @@ STAGES: tuple[Stage, ...] = (
     put_back.objects,
     owners.adopt,
     restart.stale_pods,
+    deletions.prune,
     object_status.report,
 )
 

@@ -17,6 +17,8 @@ class Tally:
         self.services: dict[Key, ServiceResult] = {}
         self.objects: dict[Key, ObjectResult] = {}
         self.warnings: list[str] = []
+        # The Services that were deleted to be replaced.
+        self.cleared: set[Key] = set()
         self.changed = False
         self.failures = 0
         self._total, self._progress, self._check_mode = services, progress, check_mode

@@ -15,6 +15,7 @@ from . import (
     admission,
     annotation_size,
     borrowing,
+    deletions,
     domain_claims,
     holds,
     host_names,
@@ -52,8 +53,12 @@ OF_THE_WHOLE_PLAN: tuple[Check, ...] = (
     annotation_size.problems,
     admission.problems,
     requests.problems,
+    deletions.problems,
+    deletions.not_asked_for,
     rights.problems,
     overwritten.problems,
     private_urls.problems,
     holds.problems,
 )
+# With "state: absent", these alone.
+OF_DELETIONS: tuple[Check, ...] = (deletions.problems, rights.problems)

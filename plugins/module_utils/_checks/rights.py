@@ -19,6 +19,7 @@ from . import requests
 
 def problems(plan: ImportPlan, target: Target) -> Iterator[Problem]:
     needed = _of_objects(plan).union(requests.rights(plan), *map(_of_service, plan.services.values()))
+    needed |= _of_deletions(plan)
     if plan.new_namespaces and plan.settings.create_namespace:
         needed.add(Right("", "create", kinds.NAMESPACE))
     if missing := lacking(target.cluster, needed):
@@ -35,6 +36,15 @@ def _of_objects(plan: ImportPlan) -> set[Right]:
             rights |= {Right(key.namespace, verb, kind) for verb in ("get", "patch" if obj.found else "create")}
             # A second write hands its fields over to the tool that deploys it.
             rights |= set() if handler_of(key).optional else {Right(key.namespace, "patch", kind)}
+    return rights
+
+
+def _of_deletions(plan: ImportPlan) -> set[Right]:
+    rights = set()
+    for key, made in (*plan.removal.deletions.items(), *plan.removal.replaced.items()):
+        verbs = ("get", "delete", "patch") if key in plan.removal.marked else ("get", "delete")
+        rights |= {Right(key.namespace, verb, made.kind) for verb in verbs}
+        rights |= {Right(key.namespace, "get", CONFIGURATION)} if made.workload else set()
     return rights
 
 

@@ -14,6 +14,7 @@ from .._model.objects import Key
 from .._model.problem import Effect, Problem
 from .._source.wanted import Wanted
 from .object_plan import ObjectPlan
+from .removal import Removal
 from .service_plan import Order, ServicePlan
 from .settings import Settings
 from .target_state import TargetState
@@ -29,6 +30,7 @@ class ImportPlan:
     services: Mapping[Key, ServicePlan] = field(default_factory=dict)
     objects: Mapping[Key, ObjectPlan] = field(default_factory=dict)
     images: tuple[Copy, ...] = ()
+    removal: Removal = field(default_factory=Removal)
     problems: tuple[Problem, ...] = ()
     # The workloads whose dry run needs a namespace or a ServiceAccount that the run has yet to create.
     awaiting_dry_run: frozenset[Key] = frozenset()
@@ -38,6 +40,13 @@ class ImportPlan:
     @property
     def changing(self) -> list[ServicePlan]:
         return [plan for plan in self.services.values() if plan.order is not Order.NONE]
+
+    @property
+    def services_in_all(self) -> int:
+        """How many Services the result names."""
+        selected = [*self.wanted.bundle.workloads, *(workload for workload, _why in self.wanted.skipped)]
+        made = [*self.removal.deletions.values(), *(spared.made for spared in self.removal.spared.values())]
+        return len({*(workload.key for workload in selected), *(entry.key for entry in made if entry.workload)})
 
     @property
     def new_namespaces(self) -> list[str]:
@@ -74,7 +83,8 @@ class ImportPlan:
         services = {key: service for key, service in self.services.items() if key not in removed}
         needed = uses.still_needed(self.wanted.bundle, [service.source for service in services.values()])
         objects = {key: obj for key, obj in self.objects.items() if key in needed and key not in removed}
-        plan = replace(plan, services=services, objects=objects)
+        replaced = {key: made for key, made in self.removal.replaced.items() if key in services}
+        plan = replace(plan, services=services, objects=objects, removal=replace(self.removal, replaced=replaced))
         return plan if plan.is_stopped else plan.with_problems(plan._needing(plan.failed))
 
     def _needing(self, failed: set[Key]) -> Iterable[Problem]:

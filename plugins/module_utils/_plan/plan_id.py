@@ -12,9 +12,9 @@ import json
 from collections.abc import Callable
 from dataclasses import asdict
 
-from .._bundle import clean
+from .._bundle import clean, deployed_by
 from .._kinds import handler_of
-from .._model.objects import Object, controls, key_of, uid
+from .._model.objects import Object, controls, dig, key_of, uid
 from .._model.outcome import Outcome
 from .._model.parts import ServiceParts
 from .import_plan import ImportPlan
@@ -37,6 +37,8 @@ def plan_id(plan: ImportPlan, secret_mark: SecretMark) -> str:
         },
         "services": {repr(service.source.key): _service(service) for service in plan.changing},
         "objects": {repr(key): _object(obj, secret_mark) for key, obj in plan.objects.items() if _counts(obj)},
+        "deleted": {repr(key): _found(made.found) for key, made in plan.removal.deletions.items()},
+        "replaced": {repr(key): _found(made.found) for key, made in plan.removal.replaced.items()},
         "images": sorted(repr((copy.target, copy.digest, copy.replaces)) for copy in plan.images),
     }
     text = json.dumps(facts, sort_keys=True, default=str)
@@ -63,7 +65,7 @@ def _parts(parts: ServiceParts) -> list[Object]:
 
 
 def _counts(plan: ObjectPlan) -> bool:
-    is_only_scaled = all(change.field == "spec.replicas" for change in plan.changes)
+    is_only_scaled = _is_scalable(plan.wanted) and all(change.field == "spec.replicas" for change in plan.changes)
     return plan.outcome.is_write and not (plan.outcome is Outcome.UPDATED and is_only_scaled)
 
 
@@ -78,7 +80,13 @@ def _found(obj: Object) -> Object:
     return {"uid": uid(obj), "manifest": _unscaled(clean.manifest(obj))}
 
 
+def _is_scalable(obj: Object) -> bool:
+    return dig(obj, "spec", "replicas") is not None
+
+
 def _unscaled(obj: Object) -> Object:
-    if not isinstance(obj.get("spec"), dict):
+    if not _is_scalable(obj):
         return obj
-    return obj | {"spec": {field: value for field, value in obj["spec"].items() if field != "replicas"}}
+    # Scaling also takes the field from the tool that deployed the object.
+    unrecorded = deployed_by.without_record(obj)
+    return unrecorded | {"spec": {field: value for field, value in obj["spec"].items() if field != "replicas"}}

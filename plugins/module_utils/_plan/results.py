@@ -19,6 +19,7 @@ from . import describe, readiness
 from .import_plan import ImportPlan
 from .object_plan import ObjectPlan
 from .service_plan import Order, ServicePlan
+from .settings import State
 
 _OUTCOMES = {
     Effect.STOPS_RUN: Outcome.FAILED,
@@ -60,6 +61,9 @@ def left_out(plan: ImportPlan) -> Iterator[Result]:
     """One result for each workload and object that the plan does not restore."""
     for workload, why in plan.wanted.skipped:
         yield ServiceResult(workload, Outcome.SKIPPED, f"{workload.title}: {why}", warnings=[f"skipped: {why}"])
+    if plan.settings.state is State.ABSENT:
+        yield from _not_ours(plan)
+        return
     problems: dict[Key | None, list[Problem]] = defaultdict(list)
     for problem in plan.problems:
         if problem.effect.removes_object:
@@ -74,6 +78,16 @@ def left_out(plan: ImportPlan) -> Iterator[Result]:
             yield ObjectResult(key, _OUTCOMES[own[0].effect], " ".join(map(str, own)))
         elif key not in plan.objects:
             yield ObjectResult(key, Outcome.SKIPPED, f"{key}: no Service that it belongs with is restored.")
+
+
+def _not_ours(plan: ImportPlan) -> Iterator[Result]:
+    """With "state: absent", the selected Services that no import of this origin has left at the target."""
+    for workload in plan.wanted.bundle.workloads:
+        if workload.key not in plan.target.services:
+            yield ServiceResult(workload, Outcome.UNCHANGED, "the target does not have it")
+        elif workload.key not in plan.removal.deletions and workload.key not in plan.removal.spared:
+            why = f"not deleted, since no import of origin {plan.settings.origin} made it."
+            yield ServiceResult(workload, Outcome.SKIPPED, f"{workload.title}: {why}", warnings=[why])
 
 
 def planned(plan: ImportPlan) -> Iterator[Result]:

@@ -77,6 +77,8 @@ class Settings:
         for name, least in _LEAST.items():
             if given.get(name, least) < least:
                 raise KnopsError(f"{name} is {given[name]}", f"set it to {least} or more")
+        if given.get("release_holds") and ("expect_plan" in given or given.get("state") == State.ABSENT.value):
+            raise KnopsError('release_holds goes with neither expect_plan nor state "absent"', "run it on its own")
         for name, read in _READERS.items():
             if name in given:
                 given[name] = read(given[name])

@@ -6,26 +6,44 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from .._checks import OF_SERVICES, OF_THE_WHOLE_PLAN, Check, content, rights
+from .._bundle.order import Dependencies
+from .._checks import OF_DELETIONS, OF_SERVICES, OF_THE_WHOLE_PLAN, Check, content, rights
 from .._cluster.errors import ApiError
 from .._errors import KnopsError
 from .._model.bundle import Workload
-from .._model.objects import key_of, uid
+from .._model.objects import Object, key_of, uid
 from .._model.problem import Effect
 from .._plan import planner, references
 from .._plan.import_plan import ImportPlan
+from .._plan.removal import Removal
 from .._plan.service_plan import Order
-from .._plan.settings import Settings
+from .._plan.settings import Settings, State
 from .._plan.target_state import TargetState
 from .._source.wanted import Wanted
-from .._target import knative
+from .._target import inventory, knative
 from .._target.rights import lacking, refusal
 from .._target.target import Target
-from . import dry_runs
+from . import dry_runs, removal, replacement
 from .images import with_images
 
 
-def prepare(wanted: Wanted, target: Target, settings: Settings) -> ImportPlan:
+def prepare(wanted: Wanted, target: Target, settings: Settings, source: Object | None = None) -> ImportPlan:
+    """source is the connection to a live source, which prune asks about the objects that no Service uses."""
+    if settings.state is State.ABSENT:
+        return _checked(_to_take_back(wanted, target, settings), target, OF_DELETIONS)
+    return _to_restore(wanted, target, settings, source)
+
+
+def _to_take_back(wanted: Wanted, target: Target, settings: Settings) -> ImportPlan:
+    target.cluster.require_knative()
+    keys = [*(workload.key for workload in wanted.bundle.workloads), *map(key_of, wanted.bundle.objects)]
+    found = inventory.read(target, wanted, {key.namespace for key in keys if key.namespace}, settings.origin)
+    state = TargetState(target.cluster.title, found.services)
+    refuse_self(wanted, state)
+    return ImportPlan(wanted, settings, state, Dependencies(), removal=removal.of_selected(wanted, found, settings))
+
+
+def _to_restore(wanted: Wanted, target: Target, settings: Settings, source: Object | None) -> ImportPlan:
     problems = list(content.problems(wanted.bundle))
     invalid = {problem.key for problem in problems if problem.effect is Effect.FAILS}
     workloads = [workload for workload in wanted.bundle.workloads if workload.key not in invalid]
@@ -37,10 +55,15 @@ def prepare(wanted: Wanted, target: Target, settings: Settings) -> ImportPlan:
     if doubtful := [workload for workload in workloads if orders.get(workload.key) is not Order.NONE]:
         state = _with_details(state, wanted, doubtful, target)
         defaults, refusals = dry_runs.of_all(doubtful, orders, state, target, settings)
-        plan = planner.plan_services(wanted, state, settings, defaults, [*problems, *refusals])
+        replaced, doubts = replacement.find(wanted, state, target, settings, defaults)
+        state = replacement.without(state, replaced)
+        plan = planner.plan_services(wanted, state, settings, defaults, [*problems, *refusals, *doubts])
+        plan = replace(plan, removal=Removal(replaced={k: old for k, old in replaced.items() if k in plan.services}))
     plan = _checked(plan, target, OF_SERVICES)
-    plan = _checked(planner.with_objects(plan), target, OF_THE_WHOLE_PLAN)
-    return with_images(plan, target)
+    plan = planner.with_objects(plan)
+    if settings.prune and not plan.is_stopped:
+        plan = removal.with_pruning(plan, target, source)
+    return with_images(_checked(plan, target, OF_THE_WHOLE_PLAN), target)
 
 
 def _checked(plan: ImportPlan, target: Target, checks: Iterable[Check]) -> ImportPlan:

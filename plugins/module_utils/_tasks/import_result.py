@@ -11,6 +11,7 @@ from .._model.objects import Object
 from .._model.outcome import Outcome
 from .._model.problem import Effect
 from .._module.results import entry
+from .._plan import removal_results
 from .._plan.import_plan import ImportPlan
 from .._plan.results import ObjectResult, ServiceResult
 from .._report.view import title
@@ -21,7 +22,12 @@ _IN_MESSAGE = 20
 
 
 def import_result(plan: ImportPlan, tally: Tally, diff: bool) -> Object:
-    services = [_service(tally.services[key]) for key in sorted(tally.services, key=lambda key: key[2:])]
+    of_services = tally.services | {
+        key: removal_results.as_replaced(tally.services[key], old, plan.settings.check_mode)
+        for key, old in plan.removal.replaced.items()
+        if key in tally.cleared or tally.outcome(key) is Outcome.CREATED
+    }
+    services = [_service(of_services[key]) for key in sorted(of_services, key=lambda key: key[2:])]
     objects = [_object(tally.objects[key]) for key in sorted(tally.objects)]
     unchecked = _unchecked(plan)
     result: Object = {
@@ -35,6 +41,7 @@ def import_result(plan: ImportPlan, tally: Tally, diff: bool) -> Object:
         "warnings": [
             *plan.wanted.bundle.warnings,
             *_warnings(plan, tally),
+            *removal_results.warnings(plan),
             *(f"Not checked: {text}." for text in unchecked if plan.settings.check_mode),
             *tally.warnings,
             *(f"{title(service)}: {text}" for service in services for text in service["warnings"]),

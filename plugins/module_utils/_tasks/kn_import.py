@@ -12,9 +12,9 @@ from .._errors import KnopsError
 from .._model.objects import Key, Object
 from .._model.problem import Effect, Problem
 from .._module.run import Call
-from .._plan import results
+from .._plan import removal_results, results
 from .._plan.import_plan import ImportPlan
-from .._plan.settings import Settings
+from .._plan.settings import Settings, State
 from .._prepare.prepare import prepare
 from .._progress import Progress
 from .._report.differences import summed_up
@@ -31,21 +31,22 @@ def restore(call: Call, progress: Progress) -> Object:
     settings = Settings.from_params(call.params, call.check_mode)
     if settings.release_holds:
         return release_holds(call, progress)
-    read_at = now()
+    read_at, is_absent = now(), settings.state is State.ABSENT
     with Cluster(call.params, "target") as cluster:
-        wanted, target = load(call.params, cluster.namespace, progress), Target(cluster)
+        wanted = load(call.params, cluster.namespace, progress, may_stay_sealed=is_absent)
+        target = Target(cluster)
         with progress.phase("checking the Services with the target"):
-            plan = identified(prepare(wanted, target, settings), call.params)
-        tally = Tally(len(wanted.bundle.workloads) + len(wanted.skipped), progress, settings.check_mode)
-        tally.record_new(results.left_out(plan))
+            plan = identified(prepare(wanted, target, settings, call.params.get("source")), call.params)
+        tally = Tally(plan.services_in_all, progress, settings.check_mode)
+        tally.record_new([*results.left_out(plan), *removal_results.left_out(plan)])
         if not settings.check_mode:
             with stop_on_signal() as stop:
                 plan = carry_out(plan, Run(target, progress, tally, stop, read_at))
         elif not plan.is_stopped and not settings.gives_up(tally.failures):
-            tally.record_new(results.planned(plan))
-        tally.record_new(results.unreached(plan))
+            tally.record_new([*results.planned(plan), *removal_results.planned(plan)])
+        tally.record_new([*results.unreached(plan), *removal_results.not_started(plan, "the run was stopped")])
         verdict: Object = {}
-        if settings.verify and not settings.check_mode and not plan.is_stopped:
+        if settings.verify and not (settings.check_mode or plan.is_stopped or is_absent):
             with progress.phase("comparing the target with the backup"):
                 plan, verdict = _verify(plan, target, tally)
         tally.warnings += [f"The target warns: {text}" for text in cluster.warnings]

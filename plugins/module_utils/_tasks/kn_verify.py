@@ -21,7 +21,8 @@ from .._progress import Progress
 from .._report.differences import sentence, summed_up
 from .._source.wanted import Wanted, load
 from .._target.target import Target
-from .._verify.comparison import compare
+from .._verify import leftovers
+from .._verify.comparison import Comparison, compare
 from .sides import sides
 from .verify_requests import add_answers
 
@@ -37,14 +38,18 @@ def verify(call: Call, progress: Progress) -> Object:
             state = target.read(workloads, objects, _PATIENCE_SECONDS)
             comparison = compare(target, state, workloads, objects, settings, {})
         comparison, of_checks = add_answers(comparison, wanted, state, target, settings, progress)
+        extra = leftovers.find(wanted, target, settings, call.params.get("source"))
+        comparison = Comparison(comparison.faults | extra.faults, [*comparison.unchecked, *extra.unchecked])
         problems = [*left_behind.at(target, wanted), *object_readiness.problems(state.objects.values())]
     problems += [problem for workload in workloads for problem in sinks.problems(workload, state.parts(workload.key))]
     differences = comparison.differences
     services = [_entry(workload, state.parts(workload.key), comparison.faults[workload.key]) for workload in workloads]
+    services += [_entry(m.workload, m.parts, comparison.faults[m.key]) for m in extra.found if m.workload and m.parts]
     warnings = [
         *wanted.bundle.warnings,
         *map(str, behind.in_one(problems)),
         *of_checks,
+        *extra.warnings,
         *(f"{workload.title}: not compared: {why}" for workload, why in wanted.skipped),
     ]
     void = _why_void(wanted, state)

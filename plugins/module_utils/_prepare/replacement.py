@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""For "on_conflict: replace": find the Services that were made again at the source, and plan without their copies."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from .._model import names
+from .._model.bundle import Workload
+from .._model.objects import Key, Object, annotation, generation_label, key_of
+from .._model.parts import ServiceParts
+from .._model.problem import Effect, Problem
+from .._plan import matching, removal_scope, sparing
+from .._plan.compare import Defaults
+from .._plan.removal import Made
+from .._plan.settings import OnConflict, Settings
+from .._plan.target_state import TargetState
+from .._source.wanted import Wanted
+from .._target import inventory as inventories
+from .._target.target import Target
+
+
+def find(
+    wanted: Wanted, state: TargetState, target: Target, settings: Settings, defaults: Mapping[Key, Defaults]
+) -> tuple[dict[Key, Made], list[Problem]]:
+    """The Services to replace, and why others with such a conflict are not replaced."""
+    if settings.on_conflict is not OnConflict.REPLACE:
+        return {}, []
+    colliding = {
+        workload.key: revisions
+        for workload in wanted.bundle.workloads
+        if workload.key in defaults
+        and (revisions := _colliding(workload, state.parts(workload.key), settings, defaults[workload.key]))
+    }
+    if not colliding:
+        return {}, []
+    inventory = inventories.read(target, wanted, {key.namespace for key in colliding}, settings.origin)
+    others = [workload for workload in wanted.bundle.workloads if workload.key not in colliding]
+    situation = sparing.Situation(inventory, False, others, {key_of(obj): obj for obj in wanted.bundle.objects})
+    replaced, problems = {}, []
+    for key, revisions in colliding.items():
+        if key not in inventory.services or not removal_scope.is_ours(inventory.objects[key], settings.origin):
+            why: str | None = f"no import of origin {settings.origin} made it"
+        elif not any(map(_was_restored, revisions)):
+            why = "the Revision that is in the way was deployed at the target"
+        else:
+            why = sparing.why_not_replace(key, situation)
+        if why:
+            problems.append(Problem(Effect.WARNS, f"{key.namespace}/{key.name} is not replaced: {why}"))
+        else:
+            replaced[key] = sparing.made(inventory, key)
+    return replaced, problems
+
+
+def _colliding(workload: Workload, parts: ServiceParts, settings: Settings, defaults: Defaults) -> list[Object]:
+    """A Revision never changes, so other content under its name shows that its Service was made again."""
+    differing = matching.match(workload, parts, settings, defaults).differing
+    return [parts.revisions[name] for name in differing if name in parts.revisions]
+
+
+def _was_restored(revision: Object) -> bool:
+    """An import makes every Revision itself but a Service's first, and notes who made it at the source."""
+    return generation_label(revision) == 1 or bool(annotation(revision, names.SOURCE_CREATOR))
+
+
+def without(state: TargetState, replaced: Mapping[Key, Made]) -> TargetState:
+    """The target as it is once these Services are deleted."""
+    emptied = {}
+    for key in replaced:
+        old = state.parts(key)
+        others = {name: obj for name, obj in old.namespace_revisions.items() if name not in old.revisions}
+        emptied[key] = ServiceParts(namespace_revisions=others)
+    return replace(state, services={**state.services, **emptied})
