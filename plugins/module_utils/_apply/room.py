@@ -190,8 +190,11 @@ class Room:
         if not window.starting and now > window.expects_room_until():
             wanted = [ticket.one_pod]
         limit = quota.exceeded(namespace.limits, quota.total(wanted))
-        namespace.is_due |= limit is not None
-        return limit and f"the quota {limit.quota} of namespace {ticket.key.namespace} has {limit.text} in use"
+        if limit is None:
+            return None
+        namespace.is_due = True
+        rest = "" if quota.exceeded([limit], ticket.all_pods) else ", and the rest is promised or kept free"
+        return f"the quota {limit.quota} of namespace {ticket.key.namespace} has {limit.text} in use{rest}"
 
     def _gives_up(self, ticket: _Ticket, window: _Window, shortage: str, now: float) -> bool:
         window.short_since = window.short_since or now
