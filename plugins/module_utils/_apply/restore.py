@@ -19,7 +19,7 @@ from .._plan.service_plan import Order, ServicePlan
 from .._prepare import dry_runs
 from .._target.checker import Checker
 from .._target.requests import Requests
-from . import object_waits, objects
+from . import deletions, object_waits, objects
 from .converge import converge
 from .room import Room
 from .run import Run
@@ -114,6 +114,10 @@ class _Restore:
             plan = dry_runs.catch_up(plan.only(key), [key], run.target)
             if plan.is_stopped or key not in plan.services:
                 return ServiceResult(workload, Outcome.FAILED, str(plan.problems[-1]))
+        try:
+            deletions.make_way(plan, run, key)
+        except KnopsError as error:
+            return results.failed(workload, error)
         return self._write(plan.services[key], step_aside)
 
     def _write(self, first: ServicePlan, step_aside: Callable[[], None]) -> ServiceResult:
