@@ -10,16 +10,21 @@ from urllib.parse import urlsplit
 
 import pytest
 import trustme
+import yaml
 from ansible_collections.knops.knative.plugins.module_utils._target import requests
 
 from tests.migration.test_rights import rules
-from tests.support import histories, modules
+from tests.support import histories, modules, playbook
 from tests.support.knative import LATEST, VISIBILITY, to
 from tests.support.move import outcomes
 from tests.support.pods import BODY, Pods, refusal
 
 CHECKS = [{"path": "/check"}]
-PROXY = {"apiGroups": [""], "resources": ["services/proxy"], "verbs": ["get"]}
+
+
+def role(file, name):
+    documents = yaml.safe_load_all((playbook.ROOT / "rbac" / file).read_text())
+    return next(document["rules"] for document in documents if document["metadata"]["name"] == name)
 
 
 @pytest.fixture(autouse=True)
@@ -43,10 +48,12 @@ def deploy(source, namespace):
 
 @pytest.fixture
 def as_tenant(target, namespace, tenant, proxy, move):
-    """Go on with the shipped role and these further rules. Returns the Pods of the new link."""
+    """Go on with the shipped roles for an import with checks. Returns the Pods of the new link."""
 
-    def switch(*more):
-        move.link = proxy(tenant(target, namespace, [*more, *rules("import")]))
+    def switch(may_wake=False):
+        granted = [*role("import.yaml", "knops-checks"), *rules("import")]
+        waking = role("wake.yaml", "knops-checks-wake") if may_wake else ()
+        move.link = proxy(tenant(target, namespace, granted, cluster_rules=waking))
         return Pods(move.link, target)
 
     return switch
@@ -185,8 +192,9 @@ def test_no_redirect_is_followed_and_nothing_private_is_shown(move, pods, deploy
     assert [text for text in ("in-the-", "in-a-header", "looked-for", "private answer") if text in shown] == []
 
 
-def test_a_revision_without_a_pod_is_woken(source, namespace, move, pods, deploy):
+def test_a_revision_without_a_pod_is_woken(source, namespace, move, deploy, as_tenant):
     old, new = deploy(500), deploy()
+    pods = as_tenant(may_wake=True)
     move.run(revisions="all")
     source.set_traffic(namespace, "app", to(old, 50), to(new, 50))
     pods.asleep = {old, new}
@@ -197,7 +205,7 @@ def test_a_revision_without_a_pod_is_woken(source, namespace, move, pods, deploy
 
 def test_one_that_we_may_not_wake_keeps_its_traffic_but_gets_no_more(source, namespace, move, deploy, as_tenant):
     old, new = deploy(), deploy(201)
-    pods = as_tenant(PROXY)
+    pods = as_tenant()
     move.run(checks=CHECKS, revisions="all")
     pods.asleep = {old, new}
 
@@ -233,7 +241,7 @@ def test_check_mode_sends_no_request_and_says_so(move, pods, deploy):
 
 def test_the_missing_right_is_named_before_any_write(move, deploy, as_tenant):
     deploy()
-    as_tenant(PROXY)
+    as_tenant()
     checks = [{}, {"method": "POST"}]
 
     for message in (move.refused(checks=checks), verify(move, checks=checks)["msg"]):
