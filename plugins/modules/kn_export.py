@@ -84,6 +84,11 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+source:
+  description: The context and the address of the cluster that was read.
+  returned: success
+  type: str
+  version_added: 1.1.0
 dest:
   description: The file or folder that was written.
   returned: with O(dest)

@@ -13,6 +13,7 @@ from tests.migration.test_rights import rules
 from tests.report.manifests import calling, ksvc, thing
 from tests.support.knative import side_by_side
 from tests.support.modules import fail, succeed
+from tests.support.tenant import current
 
 
 @pytest.fixture(scope="module")
@@ -92,3 +93,11 @@ def test_a_sealed_secret_without_its_key_is_unchecked_and_does_not_block(target,
 
 def test_the_targets_credentials_are_not_echoed():
     assert "hunter2" not in json.dumps(hidden({"target": {"kubeconfig": {"users": [{"user": {"token": "hunter2"}}]}}}))
+
+
+@pytest.mark.parametrize("module", ["kn_info", "kn_export"])
+def test_the_report_names_the_cluster_that_was_read(source, app, tmp_path, module):
+    succeed(module, kubeconfig=source.kubeconfig, namespaces=[app], report=tmp_path / "report.json")
+    assert (
+        current(source.kubeconfig, "cluster")["server"] in json.loads((tmp_path / "report.json").read_text())["source"]
+    )

@@ -17,6 +17,7 @@ from .._progress import Progress
 from .._source import problems
 from .._source.collect import ClusterExport, collect, refuse_held
 from .._source.options import ExportOptions
+from .sides import sides
 
 
 def export(call: Call, progress: Progress) -> Object:
@@ -37,6 +38,7 @@ def export(call: Call, progress: Progress) -> Object:
         bundle = sealing.seal(bundle, params["recipients"], before)
     result: Object = {
         "changed": False,
+        "source": sides({"source": params}, None)["source"],
         "services": [entry(workload, "exported") | {"url": workload.url} for workload in bundle.workloads],
         "summary": {
             "services": len(bundle.workloads),
