@@ -10,7 +10,7 @@ from ansible_collections.knops.knative.plugins.module_utils._apply.gates import 
 from tests.cluster.api import until
 from tests.migration.test_readiness import FOR_EVER, NoNode, canary
 from tests.support import histories
-from tests.support.knative import KNATIVE
+from tests.support.knative import KNATIVE, to
 from tests.support.move import outcomes, thing
 
 
@@ -50,6 +50,29 @@ def test_a_pod_that_the_quota_can_never_take_fails_at_once(source, namespace, mo
     set_quota("0", "0")
 
     assert "exceeded quota: small" in move.refused(wait_timeout=FOR_EVER)
+
+
+def test_a_revision_without_traffic_starts_no_pod_where_the_target_allows(
+    source, new_namespace, namespace, proxy, move
+):
+    old, served = (source.deploy(namespace, "app", f"dev.local/app:{number}") for number in (1, 2))
+    newest = source.deploy(namespace, "app", "dev.local/app:3", traffic=[to(served, 100)])
+    broken = source.deploy(namespace, "app", "dev.local/broken:4")
+    # Of the two clusters, only the source allows an initial scale of zero.
+    move.link, into = proxy(source), new_namespace()
+    options = {"namespace_map": {namespace: into}, "revisions": "all"}
+
+    move.run(**options)
+
+    restored = source.snapshot(into, "app")
+    annotations = {name: revision["metadata"]["annotations"] for name, revision in restored.revisions.items()}
+    scales = {name: own.get("autoscaling.knative.dev/initial-scale") for name, own in annotations.items()}
+    assert scales == {old: "0", served: None, newest: "0", broken: None}
+    assert restored.configuration["status"]["latestReadyRevisionName"] == newest
+    move.assert_settled(**options)
+
+    source.set_traffic(namespace, "app", to(newest, 100))
+    assert [text for text in move.run(**options)["warnings"] if f"{newest} gets traffic now" in text]
 
 
 def test_an_image_that_does_not_exist_ends_the_wait_with_the_pods_reason(monkeypatch, source, target, namespace, move):

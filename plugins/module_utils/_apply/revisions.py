@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 from .._bundle import clean
@@ -44,8 +45,9 @@ def _create(writer: ServiceWriter, revision: Revision) -> None:
     plan, parts, name = writer.plan, writer.look(), revision.name
     if not writer.holds and parts.generation != plan.numbering.generation:
         raise Stale("somebody else changed it at the target while it was restored.")
+    settings = replace(plan.settings, start_pods=plan.starts_pod(name))
     obj = manifests.revision(
-        revision, plan.workload.namespace, plan.settings, plan.defaults.specs.get(plan.backup_name(name))
+        revision, plan.workload.namespace, settings, plan.defaults.specs.get(plan.backup_name(name))
     )
     meta, ties = obj["metadata"], _ties(writer, parts, name)
     # Nobody would ever collect an unrouted Revision that is "pending", or stop its pods.

@@ -24,6 +24,8 @@ class Defaults:
     lenient: bool = False
     # config-defaults has gained an entry since the Configuration was written, so any write to it changes its template.
     drifted: bool = False
+    # The Revisions without traffic, by their names in the backup, that the target takes with an initial scale of zero.
+    without_pod: frozenset[str] = frozenset()
 
 
 def without_images(spec: Object) -> Object:

@@ -110,6 +110,9 @@ class ServicePlan:
         eager = {revision.name for revision in self.workload.revisions if has_min_scale(revision)}
         return unrouted if self.settings.start_pods else unrouted - eager
 
+    def starts_pod(self, revision: str) -> bool:
+        return self.settings.start_pods and self.backup_name(revision) not in self.defaults.without_pod
+
     def traffic(self, parts: ServiceParts) -> list[Object]:
         """The final split. A Revision that was broken at the source may work here, and is then the latest."""
         latest = parts.latest_ready if parts.latest_ready in self.latest_candidates else None

@@ -42,7 +42,7 @@ def without_traffic(workload: Workload) -> set[str]:
 
 def of_new_revisions(plan: ServicePlan) -> Iterator[Start]:
     for revision in plan.missing:
-        initial = _scale(revision.annotations, names.INITIAL_SCALE, 1) if plan.settings.start_pods else 0
+        initial = _scale(revision.annotations, names.INITIAL_SCALE, 1) if plan.starts_pod(revision.name) else 0
         least = _scale(revision.annotations, names.MIN_SCALE, 0) if revision.name in plan.routed else 0
         if pods := max(initial, least):
             yield Start(revision.name, revision.spec, pods)

@@ -11,9 +11,10 @@ from .._cluster.errors import ApiError
 from .._cluster.parallel import each
 from .._errors import KnopsError
 from .._model.bundle import Workload
-from .._model.objects import Key
+from .._model.objects import Key, Object
+from .._model.parts import ServiceParts
 from .._model.problem import Effect, Problem
-from .._plan import matching, planner, quota
+from .._plan import matching, planner, quota, starts
 from .._plan.compare import Defaults
 from .._plan.import_plan import ImportPlan
 from .._plan.service_plan import Order
@@ -58,6 +59,18 @@ def catch_up_for_namespaces(plan: ImportPlan, target: Target) -> ImportPlan:
     return plan.with_problems(parking.problems(plan, target))
 
 
+def _without_pods(
+    workload: Workload, names: set[str], parts: ServiceParts, target: Target, settings: Settings
+) -> dict[str, Object]:
+    """The dry runs of these Revisions with an initial scale of zero; none where the target refuses that."""
+    try:
+        return dry_run.revisions(target.cluster, workload, parts, replace(settings, start_pods=False), names)
+    except KnopsError as error:
+        if isinstance(error, ApiError):
+            raise
+        return {}
+
+
 def _of_one(
     workload: Workload, order: Order | None, state: TargetState, target: Target, settings: Settings
 ) -> tuple[Defaults, list[Problem]]:
@@ -82,7 +95,9 @@ def _of_one(
         if parts.configuration and not parts.is_parked:
             defaults = replace(defaults, drifted=dry_run.has_drifted(cluster, parts.configuration))
         if order is not Order.PLAIN:
-            defaults = replace(defaults, specs=dry_run.revisions(cluster, workload, parts, settings, unknown))
+            idle = _without_pods(workload, unknown & starts.without_traffic(workload), parts, target, settings)
+            specs = dry_run.revisions(cluster, workload, parts, settings, unknown - idle.keys())
+            defaults = replace(defaults, specs=specs | idle, without_pod=frozenset(idle))
     except dry_run.Unfit as error:
         problems.append(Problem.of(error, Effect.STOPS_RUN))
     except KnopsError as error:

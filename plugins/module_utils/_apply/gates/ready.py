@@ -6,10 +6,12 @@ from __future__ import annotations
 import time
 
 from ..._errors import KnopsError
-from ..._model.objects import Object, is_ready
+from ..._model import names
+from ..._model.objects import Object, annotation, is_ready
 from ..._model.parts import ServiceParts
 from ..._plan import readiness
 from ..._plan.pod_trouble import Cause
+from ..._plan.request_checks import with_traffic
 from ..writer import ServiceWriter
 
 # Time for the kubelet's second try, and for a registry that is catching up.
@@ -17,7 +19,14 @@ NO_IMAGE_SECONDS = 20.0
 
 
 def wait(writer: ServiceWriter) -> None:
-    writer.until(lambda parts: awaited(writer, parts), idle=True)
+    parts = writer.until(lambda parts: awaited(writer, parts), idle=True)
+    plan, served = writer.plan, with_traffic(writer.plan.parts.served)
+    if plan.settings.start_pods and not writer.checker:
+        writer.warnings += [
+            f"{name} gets traffic now. It was restored without a pod, so nothing shows that it starts here: use checks."
+            for name in with_traffic(plan.traffic(parts))
+            if name not in served and annotation(parts.find(name), names.OWN_INITIAL_SCALE)
+        ]
 
 
 def awaited(writer: ServiceWriter, parts: ServiceParts) -> str | None:
