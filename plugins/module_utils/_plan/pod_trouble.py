@@ -77,7 +77,9 @@ def _of_container(status: Object) -> Trouble | None:
         # The image's own name must not be taken for the registry's words.
         words = re.sub(r"\S*/\S*", "", waiting.get("message") or "")
         is_missing = reason in ("InvalidImageName", "ErrImageNeverPull") or _NO_SUCH_IMAGE.search(words)
-        text = f"its pod cannot pull {status.get('image')}: {_said(waiting)}"
+        # The kubelet quotes that name up to three times, and gives the cause last.
+        brief = re.sub(r' "[^"]*/[^"]*"', "", waiting.get("message") or "")
+        text = f"its pod cannot pull {status.get('image')}: {_said(waiting | {'message': brief})}"
         return Trouble(Cause.NO_IMAGE if is_missing else Cause.PULL, text)
     ended = dig(status, "state", "terminated") or dig(status, "lastState", "terminated")
     if ended and not status.get("ready") and (ended.get("exitCode") or status.get("restartCount")):

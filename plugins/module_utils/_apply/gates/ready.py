@@ -16,6 +16,8 @@ from ..writer import ServiceWriter
 
 # Time for the kubelet's second try, and for a registry that is catching up.
 NO_IMAGE_SECONDS = 20.0
+# The pod of an earlier run repeats its last failure until the kubelet pulls again, at most five minutes later.
+_BACK_OFF_SECONDS = 330.0
 
 
 def wait(writer: ServiceWriter) -> None:
@@ -63,5 +65,6 @@ def newest(writer: ServiceWriter, parts: ServiceParts) -> str | None:
 def _missing_image(writer: ServiceWriter, revision: Object) -> str | None:
     seen = writer.target.pods.of(revision)
     if seen and seen.trouble and seen.trouble.cause is Cause.NO_IMAGE:
-        return seen.trouble.text if time.monotonic() - seen.since >= NO_IMAGE_SECONDS else None
+        patience = _BACK_OFF_SECONDS if revision["metadata"]["name"] in writer.plan.found else NO_IMAGE_SECONDS
+        return seen.trouble.text if time.monotonic() - seen.since >= patience else None
     return None
