@@ -3,7 +3,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable
 
 from .._kinds import handler_of
@@ -23,11 +22,11 @@ def assemble(objects: Iterable[Object]) -> Bundle:
     bundle = Bundle()
     serving: dict[str, dict[_Name, Object]] = {kind: {} for kind in _PARTS}
     private: set[_Name] = set()
-    bindings: dict[str, list[Object]] = defaultdict(list)
+    bindings = uses.Selectors()
     for obj in objects:
         key = key_of(obj)
         if is_sink_binding(key):
-            bindings[key.namespace].append(obj)
+            bindings.add(obj)
         if key.group == SERVING_GROUP and key.kind in serving:
             serving[key.kind][key.namespace, key.name] = {**obj, "apiVersion": SERVING}
         elif (key.group, key.kind) == ("", "Namespace"):
@@ -39,7 +38,7 @@ def assemble(objects: Iterable[Object]) -> Bundle:
 
     for parts in _grouped(serving, bundle.warnings):
         workload = _workload(parts, private, bundle.warnings)
-        if any(uses.binds(binding, workload) for binding in bindings.get(workload.namespace, [])):
+        if bindings.selecting(workload.manifest):
             _unbind(workload)
         bundle.workloads.append(workload)
     for name, route in serving["Route"].items():

@@ -30,7 +30,8 @@ def dependencies(bundle: Bundle) -> Dependencies:
     graph = _Graph([*objects, *(workload.key for workload in bundle.workloads)])
     walls = _by_namespace([key for key in objects if handler_of(key).is_wall])
     backends = _by_namespace([key for key, obj in objects.items() if include_word(obj) is None])
-    bindings = _by_namespace([key for key in objects if is_sink_binding(key)])
+    bindings = [key for key in objects if is_sink_binding(key)]
+    selectors = uses.Selectors(objects[key] for key in bindings)
     makers = uses.made_from(bundle.objects)
     behind = _workloads_by_address(bundle.workloads)
 
@@ -41,11 +42,11 @@ def dependencies(bundle: Bundle) -> Dependencies:
         graph.needs(key, [*uses.needs(obj), *uses.points_at(obj)])
         if any(pods.pod_specs(obj.get("spec"))):
             graph.needs(key, walls[key.namespace])
-    for binding in (key for keys in bindings.values() for key in keys):
+    for binding in bindings:
         graph.needs(binding, [workload for sink in uses.points_at(objects[binding]) for workload in behind[sink]])
     # A Revision cannot change, so the sink's address must be known before it is made.
     for workload in bundle.workloads:
-        graph.follows(workload.key, [k for k in bindings[workload.namespace] if uses.binds(objects[k], workload)])
+        graph.follows(workload.key, selectors.selecting(workload.manifest))
     for key, obj in objects.items():
         if include_word(obj):
             graph.needs(key, [workload for address in uses.points_at(obj) for workload in behind[address]])

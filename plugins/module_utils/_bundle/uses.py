@@ -102,6 +102,24 @@ def sends_to(workload: Workload) -> list[Key]:
     return [urls.shared_addressee(address) for address in found if address]
 
 
+class Selectors:
+    """Objects that apply to others by a selector or as their subject: SinkBindings and EventPolicies."""
+
+    def __init__(self, objects: Iterable[Object] = ()) -> None:
+        self._by_place: dict[tuple[str, str | None], list[Object]] = defaultdict(list)
+        for obj in objects:
+            self.add(obj)
+
+    def add(self, obj: Object) -> None:
+        key = key_of(obj)
+        self._by_place[key.namespace, handler_of(key).selected_name(obj)].append(obj)
+
+    def selecting(self, other: Object) -> list[Key]:
+        key = key_of(other)
+        candidates = [obj for name in (key.name, None) for obj in self._by_place.get((key.namespace, name), [])]
+        return [key_of(obj) for obj in candidates if handler_of(key_of(obj)).selects(obj, other)]
+
+
 class Index:
     """Objects, and the references between them in both directions."""
 
@@ -112,7 +130,7 @@ class Index:
         self._pointers: dict[Key, list[Key]] = defaultdict(list)
         # What feeds a Broker, a Channel or a flow, and what subscribes to it.
         self._neighbours: dict[Key, list[Key]] = defaultdict(list)
-        self._with_selector: dict[str, list[Object]] = defaultdict(list)
+        self._selectors = Selectors()
         # Reading every pod spec is the costly part, and an export asks several times.
         self._used: dict[Key, tuple[Workload, list[Key]]] = {}
         self.add(objects)
@@ -124,7 +142,7 @@ class Index:
             for target in self._points_at[key]:
                 self._pointers[target].append(key)
             if handler.has_selector:
-                self._with_selector[key.namespace].append(obj)
+                self._selectors.add(obj)
             elif include_word(obj) == "eventing":
                 for other in filter(None, (*self._points_at[key], handler.subscribes_to(obj))):
                     self._neighbours[other].append(key)
@@ -152,11 +170,7 @@ class Index:
             self._used[workload.key] = workload, used
         pointed_at = filter(None, (*addresses(workload), helm.release_of(workload.manifest)))
         pointers = [key for address in pointed_at for key in self._pointers.get(address, [])]
-        return [*used, *pointers, *self._selecting(workload.manifest)]
-
-    def _selecting(self, other: Object) -> list[Key]:
-        candidates = self._with_selector.get(key_of(other).namespace, [])
-        return [key_of(obj) for obj in candidates if handler_of(key_of(obj)).selects(obj, other)]
+        return [*used, *pointers, *self._selectors.selecting(workload.manifest)]
 
     def _add_with_needs(self, queue: list[Key], found: set[Key]) -> list[Key]:
         added = []
@@ -167,7 +181,7 @@ class Index:
             found.add(key)
             added.append(key)
             if key in self.objects:
-                queue += [*self._needs[key], *self._selecting(self.objects[key])]
+                queue += [*self._needs[key], *self._selectors.selecting(self.objects[key])]
             if handler_of(key).include == ALWAYS:
                 queue += [*self._pointers.get(key, []), *self._pointers.get(Key("", "Service", *key[2:]), [])]
         return added

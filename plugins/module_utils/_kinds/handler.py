@@ -56,6 +56,10 @@ class Handler:
         """Whether it applies to the other object or Service by a selector or as its subject, and so comes with it."""
         return False
 
+    def selected_name(self, obj: Object) -> str | None:
+        """The name of all that it can select, if there is but one. That spares asking it about every object."""
+        return None
+
     def makes(self, obj: Object) -> list[Key]:
         """What its controller makes that a pod may use."""
         return []

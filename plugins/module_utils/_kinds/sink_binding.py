@@ -11,6 +11,9 @@ from .eventing import Eventing
 class SinkBinding(Eventing):
     has_selector = True
 
+    def selected_name(self, obj: Object) -> str | None:
+        return dig(obj, "spec", "subject", "name") or None
+
     def selects(self, obj: Object, other: Object) -> bool:
         subject, key = dig(obj, "spec", "subject") or {}, key_of(other)
         group = str(subject.get("apiVersion")).rpartition("/")[0]
