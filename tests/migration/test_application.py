@@ -64,7 +64,7 @@ def test_other_kinds_come_first_mapped_and_follow_the_source(
     result = move.run(**options)
 
     assert outcomes(result, "objects") == dict.fromkeys(
-        ["deny", "runner", "reader", "reads", "settings", "store", "redis"], "created"
+        ["deny", "runner", "reader", "reads", "settings", "store", "redis", into], "created"
     )
     order = ["knative" if "knative.dev" in r.path else r.path.rpartition("/")[2] for r in move.link.writes]
     assert order.index("networkpolicies") < order.index("deployments") < order.index("knative")

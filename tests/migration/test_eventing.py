@@ -38,7 +38,7 @@ def test_what_points_at_a_service_comes_after_it_is_ready(source, target, namesp
     result = move.run(wait=False, **options)
 
     moved = ["broker", "trigger", "channel", "subscription", "ping", "kettle"]
-    assert (outcomes(result, "objects"), early) == (dict.fromkeys([*moved, namespace], "created"), [])
+    assert (outcomes(result, "objects"), early) == (dict.fromkeys([*moved, into], "created"), [])
     assert target.get("Trigger", into, "trigger")["spec"]["subscriber"]["ref"] == reference("new") | {"namespace": into}
     assert target.get("InMemoryChannel", into, "channel")["spec"] == {}
     assert any("Events in flight" in text for text in result["warnings"])
@@ -146,7 +146,7 @@ def test_a_flow_moves_whole_with_its_owner_and_a_broker_elsewhere(source, target
     result = move.run(include=["all"])
 
     assert outcomes(result, "objects") == dict.fromkeys(
-        ["settings", "steps", "tick", "far", "from-far", "hub"], "created"
+        ["settings", "steps", "tick", "far", "from-far", "hub", namespace, hub], "created"
     )
     assert target.get("Broker", hub, "hub")
     owner = reference("app") | {"uid": target.get("Service", namespace, "app")["metadata"]["uid"]}

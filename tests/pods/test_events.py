@@ -33,7 +33,7 @@ def test_events_reach_a_service_through_a_broker_and_a_sequence(source, target, 
 
     result = move.run(**options)
 
-    assert outcomes(result, "objects") == dict.fromkeys(["hub", "steps", "into-steps", "tick"], "created")
+    assert outcomes(result, "objects") == dict.fromkeys(["hub", "steps", "into-steps", "tick", into], "created")
     assert not [text for text in result["warnings"] if "is not Ready" in text or "No controller" in text]
     until(lambda: "dev.knative.sources.ping" in dict(events_at(target, into, "app")).values(), "an event", 180)
     move.assert_settled(**options)
