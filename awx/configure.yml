@@ -78,11 +78,10 @@
         ask_job_type_on_launch: true
         ask_diff_mode_on_launch: true
         ask_credential_on_launch: true
-        # For many targets.
-        ask_inventory_on_launch: true
-        ask_limit_on_launch: true
-        ask_forks_on_launch: true
-        ask_job_slice_count_on_launch: true
+        ask_inventory_on_launch: &for_many_targets "{{ item.for_many_targets | default(false) }}"
+        ask_limit_on_launch: *for_many_targets
+        ask_forks_on_launch: *for_many_targets
+        ask_job_slice_count_on_launch: *for_many_targets
         survey_enabled: true
         survey_spec: &survey
           name: "{{ item.name }}"
@@ -113,8 +112,6 @@
         description: "{{ item.description }}"
         organization: "{{ knative_awx_organization }}"
         extra_vars: "{{ item.variables | default({}) }}"
-        ask_inventory_on_launch: true
-        ask_limit_on_launch: true
         survey_enabled: true
         survey_spec: *survey
         workflow_nodes: "{{ item.nodes }}"

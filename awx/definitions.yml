@@ -123,10 +123,10 @@ knative_awx_questions:
   - &hosts
     variable: migrate_hosts
     question_name: Targets
-    question_description: A group of the inventory, with a host for each target. Empty means the credential's cluster.
+    question_description: A group of the inventory, with a host for each target.
     type: text
-    required: false
-    default: ""
+    required: true
+    default: all
   - &serial
     variable: migrate_serial
     question_name: Targets at a time
@@ -134,10 +134,18 @@ knative_awx_questions:
     type: text
     required: false
     default: ""
+  - &traffic
+    variable: migrate_traffic
+    question_name: Traffic
+    question_description: The source's split and tags, or all traffic to its latest code.
+    type: multiplechoice
+    choices: [source, latest]
+    required: false
+    default: source
   - &expect_plan
     variable: migrate_expect_plan
     question_name: Plan ID
-    question_description: From a preview. Any other plan is refused. Empty means any plan.
+    question_description: From a preview, or host=ID for each of many targets. Any other plan is refused. Empty means any plan.
     type: text
     required: false
     default: ""
@@ -197,7 +205,14 @@ knative_awx_job_templates:
     playbook: migrate.yml
     credentials: [Knative source cluster, Knative target cluster]
     survey: [*namespaces, *names, *revisions, *include, *include_kinds, *namespace_map, *image_map, *domain_map,
-             *images, *on_conflict, *start_pods, *hosts, *serial, *expect_plan]
+             *images, *on_conflict, *start_pods, *expect_plan]
+  - name: Knative migrate to many targets
+    description: Move Services from the source cluster to each cluster of an inventory.
+    playbook: migrate.yml
+    credentials: [Knative source cluster, Knative target cluster]
+    for_many_targets: true
+    # No maps: an answer, even an empty one, would win over each host's own.
+    survey: [*hosts, *serial, *namespaces, *names, *include, *traffic, *images, *expect_plan]
   - name: Knative standby sync
     description: Keep the target in step with the source, deletions included. Stops where somebody changed the target.
     playbook: migrate.yml
@@ -251,7 +266,7 @@ knative_awx_workflows:
     variables:
       migrate_require_preview: true
     survey: [*namespaces, *names, *revisions, *include, *include_kinds, *namespace_map, *image_map, *domain_map,
-             *images, *on_conflict, *start_pods, *hosts, *serial]
+             *images, *on_conflict, *start_pods]
     nodes:
       - identifier: preview
         unified_job_template: &migrate

@@ -136,6 +136,8 @@ def test_no_credential_is_shown_at_vvvv_or_left_on_disk(source, target, namespac
         "migrate_file": "cart.yaml",
         "migrate_identity": identity,
         "migrate_report": "report.json",
+        "migrate_patches": [{"merge": {"metadata": {"annotations": {"key": "value-in-a-patch"}}}}],
+        "migrate_checks": "[{when: \"metadata.name == 'other'\", path: /, headers: {X-Key: value-in-a-check}}]",
     }
     (tmp_path / "variables.json").write_text(json.dumps(variables))
     # The last one fails: a failure prints more than a success does.
@@ -155,7 +157,7 @@ def test_no_credential_is_shown_at_vvvv_or_left_on_disk(source, target, namespac
     assert "1 unchanged" in output
     assert "absent" in output
     texts = [output, *(path.read_text(errors="replace") for path in folder.rglob("*") if path.is_file())]
-    for secret in (inline["users"][0]["user"]["token"], token, identity):
+    for secret in (inline["users"][0]["user"]["token"], token, identity, "value-in-a-patch", "value-in-a-check"):
         assert not [text for text in texts if secret[-40:] in text]
 
 

@@ -18,6 +18,9 @@ from tests.support.knative import LATEST, to
 from tests.support.tenant import current
 
 
+(WORKFLOW,) = AWX["knative_awx_workflows"]
+
+
 class Unsafe(yaml.SafeDumper):
     """AWX marks every string of a job's variables so."""
 
@@ -29,7 +32,7 @@ Unsafe.add_representer(str, lambda dumper, text: dumper.represent_scalar("!unsaf
 def launch(tmp_path):
     numbers = itertools.count()
 
-    def job(template, *, kubeconfigs=(), env=None, flags="", **answers):
+    def job(template, *, kubeconfigs=(), env=None, flags="", hosts=None, refusal=None, **answers):
         folder = tmp_path / f"job-{next(numbers)}"
         (folder / "env").mkdir(parents=True)
         survey = TEMPLATES[template]["survey"]
@@ -37,6 +40,8 @@ def launch(tmp_path):
             q["variable"]: q["default"].split() if q["type"] == "multiselect" else q["default"] for q in survey
         }
         variables |= answers
+        for name, value in TEMPLATES[template].get("variables", {}).items():
+            variables.setdefault(name, jinja2.Template(value).render(AWX) if isinstance(value, str) else value)
         for name, kubeconfig in zip(TEMPLATES[template]["credentials"], kubeconfigs, strict=False):
             variables |= inject(name, Path(kubeconfig).read_text(), folder / "env" / name.replace(" ", "-"))
         (folder / "env/extravars").write_text(yaml.dump(variables, Dumper=Unsafe))
@@ -44,13 +49,16 @@ def launch(tmp_path):
             private_data_dir=str(folder),
             project_dir=str(ROOT),
             playbook=TEMPLATES[template]["playbook"],
-            inventory={"all": {"hosts": {"localhost": {}}}},
+            inventory={"all": {"hosts": {"localhost": {}}}} if hosts is None else {"regions": {"hosts": hosts}},
             envvars=environment(folder, **env or {}),
             cmdline=flags,
             quiet=True,
         )
         with done.stdout as stdout:
-            assert done.status == "successful", stdout.read()
+            output = stdout.read()
+        assert done.status == ("failed" if refusal else "successful"), output
+        assert not refusal or refusal in output
+        assert "are not used" not in output
         assert list(folder.glob("tmp/knative-*")) == []
         (stats,) = [event["event_data"] for event in done.events if event["event"] == "playbook_on_stats"]
         return stats["artifact_data"], bool(stats["changed"])
@@ -87,6 +95,10 @@ def test_the_workflow(launch, source, target, namespace, new_namespace, tenant):
         "migrate_namespaces": namespace,
         "migrate_namespace_map": f"{namespace}={into}\n",
     }
+    given |= WORKFLOW["variables"]
+    stale, _ = launch("Knative migrate", flags="--check --diff", **given)
+    source.set_traffic(namespace, "cart", to("cart-00001", 50, "stable"), to(LATEST, 50))
+    launch("Knative migrate", refusal=stale["migrate_previewed_plan"], **given, **stale)
     preview, _ = launch("Knative migrate", flags="--check --diff", **given)
     assert preview["migrate_summary"]["created"] == 1
     assert target.list("Service", into) == []
@@ -96,6 +108,43 @@ def test_the_workflow(launch, source, target, namespace, new_namespace, tenant):
     assert artifacts["migrate_summary"] == {"created": 1, "updated": 0, "unchanged": 0, "skipped": 0, "failed": 0}
     assert target.get("Service", into, "cart")["status"]["url"] in artifacts["migrate_table"][1]
     assert_restored(source, target, namespace, "cart", into=into, deploys=0)
+
+
+def test_the_slices_of_an_approved_job_each_get_their_plan(launch, source, target, namespace, new_namespace, tenant):
+    source.deploy(namespace, "cart", "dev.local/cart:1")
+    into = {"eu-1": new_namespace(at=[]), "us-1": new_namespace(at=[])}
+    # A slice is a job whose inventory has only some of the hosts, or none of the group's.
+    slices = [{host: {"migrate_namespace_map": {namespace: name}}} for host, name in into.items()]
+    given = {
+        "kubeconfigs": [tenant(source, namespace, EVERYTHING), tenant(target, into["eu-1"], EVERYTHING, EVERYTHING)],
+        "migrate_namespaces": namespace,
+        "migrate_hosts": "regions",
+        **WORKFLOW["variables"],
+    }
+    artifacts = {}
+    for hosts in [*slices, {}]:
+        artifacts |= launch("Knative migrate to many targets", flags="--check", hosts=hosts, **given)[0]
+    for hosts in slices:
+        launch("Knative migrate to many targets", hosts=hosts, **given, **artifacts)
+    assert all(target.get("Service", name, "cart") for name in into.values())
+
+
+def test_the_assessment_and_the_standby_sync(launch, source, target, namespace, tenant):
+    for name in ("cart", "sale"):
+        source.deploy(namespace, name, "dev.local/cart:1")
+    given = {
+        "kubeconfigs": [tenant(source, namespace, EVERYTHING), tenant(target, namespace, EVERYTHING)],
+        "migrate_namespaces": namespace,
+    }
+    artifacts, wrote = launch("Knative assess", **given)
+    assert (artifacts["migrate_summary"]["services"], wrote) == (2, False)
+    launch("Knative standby sync", **given)
+    source.delete("Service", namespace, "sale")
+    assert launch("Knative standby sync", **given)[0]["migrate_summary"]["pruned"] == 1
+    hotfix = target.deploy(namespace, "cart", "dev.local/cart:hotfix")
+    artifacts, _ = launch("Knative standby sync", refusal="Nothing was written", **given)
+    assert target.snapshot(namespace, "cart").split == [(hotfix, 100, "")]
+    assert artifacts["migrate_table"], "a failed job has its artifacts too"
 
 
 def test_backups_in_git_with_the_built_in_credential(launch, source, target, namespace, tenant, tmp_path):
@@ -118,6 +167,7 @@ def test_backups_in_git_with_the_built_in_credential(launch, source, target, nam
     assert git("rev-list", "HEAD") == [commit]
     launch("Knative backup", env=old, **given)
     assert git("rev-list", "HEAD")[1:] == [commit]
+    assert f"{namespace}/cart" in git("log", "-1", "--format=%s")
 
     launch("Knative restore", env=new, migrate_git_version=commit, **given)
     assert_restored(first, target, namespace, "cart", deploys=0)

@@ -65,7 +65,10 @@ def test_configure_creates_everything_once(collections, tmp_path):
     (workflow,) = awx.find("workflow_job_templates")
     assert json.loads(workflow["extra_vars"]) == {"migrate_require_preview": True}
 
-    templates = {template["playbook"]: template for template in awx.find("job_templates") if template != standby}
+    (many,) = awx.find("job_templates", ask_job_slice_count_on_launch=True)
+    assert many["ask_inventory_on_launch"]
+
+    templates = {each["playbook"]: each for each in awx.find("job_templates") if each not in (standby, many)}
     assert {name: {c["name"] for c in awx.linked(t, "credentials")} for name, t in templates.items()} == {
         "assess.yml": {"Knative source cluster", "Knative target cluster"},
         "migrate.yml": {"Knative source cluster", "Knative target cluster"},

@@ -1,0 +1,181 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Each runbook, as written. Between its steps, the tests do what the page says that people or disasters do."""
+
+import json
+import os
+import re
+
+from tests.cluster.api import until
+from tests.images import registries
+from tests.playbooks.running import changed, run
+from tests.support.knative import LATEST, condition, image_of, ready, to
+
+SPLIT = [("catalog-00001", 60, "stable"), ("catalog-00002", 40, "")]
+
+
+def deploy_shop(cluster, namespace):
+    """web calls catalog, which has a split, a ConfigMap and a Secret."""
+    cluster.create({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings"}}, namespace)
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "keys"}, "stringData": {"KEY": "hunter2"}}
+    cluster.create(secret, namespace)
+    uses = {"envFrom": [{"configMapRef": {"name": "settings"}}, {"secretRef": {"name": "keys"}}]}
+    cluster.deploy(namespace, "catalog", "dev.local/catalog:1", container=uses)
+    traffic = [to("catalog-00001", 60, "stable"), to(LATEST, 40)]
+    cluster.deploy(namespace, "catalog", "dev.local/catalog:2", container=uses, traffic=traffic)
+    calls = {"env": [{"name": "CATALOG", "value": f"http://catalog.{namespace}.svc.cluster.local"}]}
+    cluster.deploy(namespace, "web", "dev.local/web:1", container=calls)
+
+
+def served(cluster, namespace, name):
+    """The images that get traffic, with their shares and tags."""
+    found = cluster.snapshot(namespace, name)
+    assert ready(found.service), condition(found.service)
+    return [(image_of(found.revisions[revision]), percent, tag) for revision, percent, tag in found.split]
+
+
+def delete(cluster, namespace, name):
+    cluster.delete("Service", namespace, name)
+    until(lambda: not any(vars(cluster.snapshot(namespace, name)).values()), f"{name} to be gone")
+
+
+def plan_id(output):
+    return re.search(r"Plan ID: (\S+)", output)[1]
+
+
+def test_migrating_in_waves(runbook, source, target, namespace):
+    deploy_shop(source, namespace)
+    book = runbook("cut-over.md", old=source, new=target)
+    assert re.search(rf"WAVES +1: {namespace}/catalog\s+2: {namespace}/web", book.follow("1."))
+    book.words["PLAN_ID"] = plan_id(book.follow("2."))
+    assert target.get("Namespace", None, namespace) is None
+    book.follow("3.")
+    assert list(target.snapshots(namespace)) == ["catalog"]
+    book.follow("4.")
+    assert target.list("Service", namespace) == []
+    book.follow("5.")
+    book.follow("6.")
+    book.follow("8.")
+    assert "hunter2" not in (book.folder / "old-cluster.yaml").read_text()
+    assert target.snapshot(namespace, "catalog").split == SPLIT
+    assert served(target, namespace, "web") == [("dev.local/web:1", 100, "")]
+    book.assert_followed_whole()
+
+
+def test_a_standby(runbook, source, target, namespace):
+    deploy_shop(source, namespace)
+    source.deploy(namespace, "sale", "dev.local/sale:1")
+    ping = {
+        "schedule": "0 0 1 1 *",
+        "sink": {"ref": {"apiVersion": "serving.knative.dev/v1", "kind": "Service", "name": "web"}},
+    }
+    source.create(
+        {"apiVersion": "sources.knative.dev/v1", "kind": "PingSource", "metadata": {"name": "tick"}, "spec": ping},
+        namespace,
+    )
+    book = runbook("fail-over.md", prod=source, standby=target)
+    book.follow("1.")
+    delete(source, namespace, "sale")
+    assert f"{namespace}/sale" in book.follow("2.", fails=True)
+    book.follow("1.")
+    assert set(target.snapshots(namespace)) == {"catalog", "web"}
+    assert target.list("PingSource", namespace) == []
+
+    book.follow("3.")
+    assert target.get("PingSource", namespace, "tick")
+    target.deploy(namespace, "web", "dev.local/web:hotfix")
+    target.patch("ConfigMap", namespace, "settings", {"data": {"MODE": "degraded"}})
+    book.follow("1.", fails=True)
+    assert served(target, namespace, "web") == [("dev.local/web:hotfix", 100, "")]
+
+    book.follow("5.")
+    assert served(source, namespace, "web") == [("dev.local/web:hotfix", 100, "")]
+    assert source.get("ConfigMap", namespace, "settings")["data"] == {"MODE": "degraded"}
+    assert set(source.snapshots(namespace)) == {"catalog", "web"}
+    target.delete("PingSource", namespace, "tick")
+    book.follow("6.")
+    source.deploy(namespace, "web", "dev.local/web:3")
+    book.follow("1.")
+    assert served(target, namespace, "web") == [("dev.local/web:3", 100, "")]
+    book.assert_followed_whole()
+
+
+def test_recovering_from_a_disaster(runbook, source, target, namespace):
+    deploy_shop(source, namespace)
+    book = runbook("disaster-recovery.md", prod=source, spare=target)
+    book.follow("1.")
+    book.follow("2.")
+    assert target.snapshot(namespace, "catalog").split == SPLIT
+    assert target.get("Secret", namespace, "keys")["data"] == source.get("Secret", namespace, "keys")["data"]
+    book.assert_followed_whole()
+
+
+def test_restoring_one_service(runbook, source, namespace, tmp_path):
+    deploy_shop(source, namespace)
+    run(tmp_path, "git", "init", "--bare", "remote.git")
+    book = runbook("one-service.md", prod=source)
+    book.words["git@git.example.com:ops/backups.git"] = tmp_path / "remote.git"
+    (tmp_path / "shop.key").unlink()
+    book.env["GIT_COMMITTER_DATE"] = "2026-03-17T02:00:00"
+    book.follow("1.")
+    delete(source, namespace, "catalog")
+    source.deploy(namespace, "web", "dev.local/web:2")
+    book.env["GIT_COMMITTER_DATE"] = "2026-03-18T02:00:00"
+    book.follow("1.")
+
+    assert re.search(rf"2026-03-18 .*{namespace}/catalog removed", book.follow("2."))
+    assert "catalog-00001" in (tmp_path / "catalog.html").read_text()
+    book.follow("3.")
+    assert source.snapshot(namespace, "catalog").split == SPLIT
+    assert served(source, namespace, "web") == [("dev.local/web:2", 100, "")]
+    book.assert_followed_whole()
+
+
+def test_promoting_to_regions(runbook, source, target, namespace, new_namespace):
+    source.deploy(namespace, "web", "dev.local/web:1")
+    source.deploy(namespace, "web", "dev.local/web:2", traffic=[to("web-00001", 90, "stable"), to(LATEST, 10)])
+    book = runbook("regions.md", **{"staging": source, "prod-eu": target, "prod-us": target})
+    us = book.words["shop-us"] = new_namespace(at=[])
+
+    def promote(image):
+        plans = dict(re.findall(r"^(eu|us) +ok .* (\S+)$", book.follow("1."), re.MULTILINE))
+        book.words |= {"EU_PLAN_ID": plans["eu"], "US_PLAN_ID": plans["us"]}
+        assert plans["us"] in (book.folder / "plan-us.html").read_text()
+        book.follow("2.")
+        book.follow("3.")
+        assert served(target, namespace, "web") == served(target, us, "web") == [(image, 100, "")]
+
+    promote("dev.local/web:2")
+    source.deploy(namespace, "web", "dev.local/web:3")
+    promote("dev.local/web:3")
+    assert "2 hosts: 2 ok" in book.follow("4.")
+    book.assert_followed_whole()
+
+
+def test_leaving_a_registry(runbook, source, target, namespace, tmp_path):
+    with registries.serve(tmp_path / "old") as old, registries.serve(tmp_path / "new") as new:
+        digests = [old.push(f"team/cart:{tag}", tag) for tag in "12"]
+        # By digest, so that the cluster need not reach these registries.
+        source.deploy(namespace, "cart", f"{old.address}/team/cart@{digests[0]}")
+        traffic = [to("cart-00001", 60, "stable"), to(LATEST, 40)]
+        source.deploy(namespace, "cart", f"{old.address}/team/cart@{digests[1]}", traffic=traffic)
+        before = served(source, namespace, "cart")
+        moved = [
+            (f"{new.address}/team/cart@{digest}", *rest) for digest, (_, *rest) in zip(digests, before, strict=True)
+        ]
+
+        book = runbook("leaving-a-registry.md", old=source, new=target, prod=source)
+        book.words |= {"old.example": old.address, "new.example": new.address}
+        # These registries speak plain HTTP, unlike the page's.
+        book.files["registry.yml"] += f"migrate_insecure_registries: {json.dumps([old.address, new.address])}\n"
+        skopeo = registries.skopeo_environment(tmp_path)
+        book.env |= skopeo | {"PATH": os.pathsep.join([book.env["PATH"], skopeo["PATH"]])}
+
+        book.follow("1.")
+        book.follow("2.")
+        assert served(source, namespace, "cart") == moved
+        assert [new.pull("team/cart", digest) for digest in digests] == [{"amd64": "1"}, {"amd64": "2"}]
+        assert changed(book.follow("3.")) == 1
+        assert served(source, namespace, "cart") == before
+        book.follow("While you move")
+        assert served(target, namespace, "cart") == moved
+    book.assert_followed_whole()
