@@ -17,7 +17,6 @@ from tests.support.judge import assert_restored
 from tests.support.knative import LATEST, to
 from tests.support.tenant import current
 
-
 (WORKFLOW,) = AWX["knative_awx_workflows"]
 
 
