@@ -96,7 +96,7 @@ def test_values_from_a_file_or_a_patch_count_under_a_key(move):
     key_file.write_text(f"# made today\n{first}\n")
 
     def patched(pin):
-        return plan_id(move, patches=[{"target": {"kind": "Secret"}, "merge": {"stringData": {"PIN": pin}}}])
+        return plan_id(move, patches=[{"kind": "Secret", "merge": {"stringData": {"PIN": pin}}}])
 
     approved = plan_id(move, src=backup)
     assert plan_id(move, src=backup) == approved

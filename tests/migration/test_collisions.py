@@ -117,5 +117,5 @@ def test_failing_over_deploying_and_failing_back_is_no_collision(source, target,
 
     assert (result["services"][0]["outcome"], result["services"][0]["renamed"]) == ("updated", {})
     assert not modules.succeed("kn_import", **back)["changed"]
-    move.assert_settled()
+    move.assert_only_noted()
     judge.assert_restored(target, source, namespace, "app", others=["app-00001"])

@@ -68,7 +68,8 @@ def configured(source, namespace):
 
 def test_a_shared_one_is_created_once_and_follows_the_source(source, target, namespace, configured, move):
     move.run()
-    assert len([request for request in move.link.writes if "configmaps" in request.path]) == 1
+    # The patch hands its fields over to the tool that deploys it.
+    assert [request.method for request in move.link.writes if "configmaps" in request.path] == ["POST", "PATCH"]
     source.patch("ConfigMap", namespace, "settings", {"data": {"MODE": "newer", "EMPTY": None}})
 
     result = move.run()
@@ -145,7 +146,7 @@ def test_other_tools_bookkeeping_stays_behind(source, target, namespace, move):
     move.run()
 
     for obj in (target.get("Service", namespace, "app"), target.get("ConfigMap", namespace, "settings")):
-        assert obj["metadata"]["labels"] == {"team": "red"}
+        assert obj["metadata"]["labels"] == {"team": "red", "knops.knative/origin": "default"}
         assert not marks["annotations"].keys() & obj["metadata"]["annotations"].keys()
 
 
@@ -162,5 +163,5 @@ def test_a_clone_in_its_own_namespace(source, namespace, configured):
     twin = source.snapshot(namespace, "twin")
     assert changed == [True, False]
     assert twin.split == [("twin-00001", 30, ""), ("twin-00002", 70, "")]
-    assert twin.service["metadata"]["labels"] == {"copy": "yes"}
+    assert twin.service["metadata"]["labels"] == {"copy": "yes", "knops.knative/origin": "default"}
     assert twin.revisions["twin-00001"]["spec"]["containers"][0]["image"] == "ko.local/app:1"

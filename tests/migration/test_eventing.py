@@ -61,7 +61,7 @@ def test_what_a_sink_binding_injected_does_not_pin_the_target(source, target, na
     target.deploy(
         namespace, "app", "dev.local/app:1", container=injected("at-the-target"), pod={"enableServiceLinks": False}
     )
-    move.assert_settled(include=["eventing"])
+    move.assert_only_noted(include=["eventing"])
 
     source.deploy(namespace, "app", "dev.local/app:2", "app-v2", container=injected("at-the-source"))
     move.run(include=["eventing"])

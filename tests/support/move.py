@@ -55,6 +55,12 @@ class Move:
         assert (result["changed"], self.link.writes) == (False, [])
         return result
 
+    def assert_only_noted(self, **options):
+        """After an edit at the target that the source agrees with, an import only notes that the two agree again."""
+        result = self.run(on_target_changed="fail", **options)
+        assert [entry["changes"] for entry in result["services"]] == [["record its origin, and which tool deploys it"]]
+        self.assert_settled(**options)
+
     def differences(self, **options):
         return modules.succeed("kn_verify", **self.options(strict=False, **options))["differences"]
 

@@ -42,7 +42,10 @@ def edits_since(before: Object | None, found: Object) -> list[Object]:
 
 
 def _is_ours(entry: Object) -> bool:
-    return bool(entry.get("manager") == names.MANAGER)
+    """Whether it is of a write of ours. Giving an object its owner comes after the hand-over, and does not count."""
+    fields = entry.get("fieldsV1") or {}
+    sets_only_owners = list(fields) == ["f:metadata"] and list(fields["f:metadata"]) == ["f:ownerReferences"]
+    return entry.get("manager") == names.MANAGER and not sets_only_owners
 
 
 def _touches_ours(fields: Object, found: Object) -> bool:

@@ -53,10 +53,12 @@ def _would_publish(workload: Workload, parts: ServiceParts, knative: KnativeSett
     url = dig(parts.route, "status", "url")
     if url and not is_local_url(url):
         return True
-    labels = metadata.entries(workload.manifest, "labels")
+    labels = metadata.authored(metadata.merged(parts.service or {}, workload.manifest)["labels"])
+    if url and labels == metadata.authored(metadata.entries(parts.service, "labels")):
+        return False
     if knative.domains is None:
-        return not url or labels != metadata.authored(metadata.entries(parts.service, "labels"))
-    labels = metadata.merged(parts.service or {}, workload.manifest)["labels"] | {names.SERVICE: workload.name}
+        return True
+    labels[names.SERVICE] = workload.name
     matching = {domain: len(wants) for domain, wants in knative.domains.items() if wants.items() <= labels.items()}
     # Knative takes the domain with the longest selector, and the cluster's own where none matches.
     longest = [domain for domain, length in matching.items() if length == max(matching.values())]
