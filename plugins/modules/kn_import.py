@@ -12,6 +12,7 @@ description:
     owner references, so that later deploys serve their own code. Traffic moves in one step.
   - It converges from any state, also after an interrupted run. A second run sends no write.
   - It deletes only with O(prune), O(state=absent) or O(on_conflict=replace), and only what its own O(origin) made.
+    Besides that, a failed run takes back the Revisions that it has itself added to a Service that serves.
   - Rights, collisions and the target's webhooks are checked before the first write.
   - Where a Service that is serving cannot be brought up to date, it gets its old state back.
 extends_documentation_fragment:
@@ -133,7 +134,9 @@ options:
     type: bool
     default: true
   wait_timeout:
-    description: Seconds for each Service. The default is just past Knative's own deadline, so that its reason is heard.
+    description:
+      - Seconds for each Service, not counting its wait for room at the target.
+      - The default is just past Knative's own deadline, so that its reason is heard.
     type: int
     default: 660
   max_failures:
