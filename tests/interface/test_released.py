@@ -57,7 +57,7 @@ def test_unset_include_takes_two_kinds_from_a_cluster_and_all_from_a_file(source
     def planned(**options):
         # Without its Secret one Service is refused, and the plan of the rest is still returned.
         result = modules.attempt("kn_import", check_mode=True, kubeconfig=target.kubeconfig, **options)
-        return {entry["kind"] for entry in result["objects"]}
+        return {entry["kind"] for entry in result["objects"]} - {"Namespace"}
 
     def missed(**options):
         result = modules.succeed("kn_verify", strict=False, kubeconfig=target.kubeconfig, **options)

@@ -63,7 +63,8 @@ def test_a_hold_can_be_released_after_any_write(source, target, namespace, proxy
     source.deploy(namespace, "app", "dev.local/app:1")
     older = move.backup()
     for version in (2, 3):
-        source.deploy(namespace, "app", f"dev.local/app:{version}")
+        # With other traffic, the Route is pinned in any cluster, and so serves the old code until the hold ends.
+        source.deploy(namespace, "app", f"dev.local/app:{version}", traffic=[to(LATEST, 100, "new")])
     newer = move.backup()
     target.ensure_namespace(namespace)
 

@@ -38,7 +38,8 @@ def after_failure(failed: ServiceWriter) -> list[str]:
         writer.holds = False
         if writer.switched:
             run.not_undone.add(key)
-            return ["Its new state stays, since traffic had begun to move; the next import finishes it"] if was_there else []
+            stays = "Its new state stays, since traffic had begun to move; the next import finishes it"
+            return [stays] if was_there else []
         return _staying(revisions.remove_created(writer, counter_moved=writer.plan.order is not Order.UPDATE))
     except KnopsError as error:
         return [f"It may still be held, and keeps serving what it did; run the import again to finish it. ({error})"]
