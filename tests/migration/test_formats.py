@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from tests.fixtures.objects import PASSWORD, as_list, as_tar, as_yaml, velero_members
-from tests.support import histories, judge, modules
+from tests.support import histories, judge, modules, tools
 from tests.support.knative import KNATIVE, LATEST, image_of, manifest, ready, side_by_side, split, template, to, urls
 from tests.support.recorder import Recorder
 
@@ -225,3 +225,14 @@ def test_a_file_whose_last_deploy_failed_leaves_the_traffic_with_the_revision_th
     modules.succeed("kn_import", **options)
     served = target.get("Route", namespace, "quote")["status"]["traffic"]
     assert [(entry["revisionName"], entry["percent"]) for entry in served] == [("quote-old", 100)]
+
+
+def test_the_backup_of_release_1_1_restores(target, namespace, recorder):
+    restore(target, FIXTURES / "backup-1.1.yaml", namespace, identity=FIXTURES / "backup-v1-test-key.txt")
+
+    assert recorder.splits("cart") == [[("cart-00001", 90, "stable"), ("cart-00002", 10, "")]]
+    assert base64.b64decode(target.get("Secret", namespace, "login")["data"]["password"]).decode() == PASSWORD
+    assert target.get("ConfigMap", namespace, "settings")["data"] == {"MONTH": "08"}
+    assert target.get("networking.k8s.io/v1/NetworkPolicy", namespace, "deny")["spec"]["policyTypes"] == ["Ingress"]
+    assert target.get("Namespace", None, namespace)["metadata"]["annotations"] == {"linkerd.io/inject": "enabled"}
+    assert judge.tool_fault(tools.kubectl_apply, target, namespace, "cart") is None

@@ -41,8 +41,8 @@ def parse(selectors: list[str]) -> list[Requirement]:
         term = _TERM.match(text, position)
         if not term:
             raise KnopsError(
-                f"label_selectors: cannot read {text[position:]!r}. "
-                "Write each as key=value, key!=value, key, !key, 'key in (a,b)' or 'key notin (a,b)'."
+                f"label_selectors: cannot read {text[position:]!r}",
+                "Write each as key=value, key!=value, key, !key, 'key in (a,b)' or 'key notin (a,b)'.",
             )
         listed = term["value"] if term["sign"] else term["values"]
         values = None if listed is None else tuple(value.strip() for value in listed.split(","))

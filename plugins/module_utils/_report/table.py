@@ -6,6 +6,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from .._model.objects import Object
+from .._model.outcome import Outcome
 from .._model.traffic import split
 from . import assessment
 from .changes import changes_table
@@ -27,9 +28,9 @@ def table(result: Object, most: int = 50, check_mode: bool = False) -> list[str]
     preview = check_mode and "matches" not in result
     trimmed = result.get("trimmed") or {}
     services = worst_first(result.get("services"))
-    objects = [entry for entry in worst_first(result.get("objects")) if entry.get("outcome") != "unchanged"]
+    objects = [entry for entry in worst_first(result.get("objects")) if entry.get("outcome") != Outcome.UNCHANGED.value]
     object_summary = object_counts(result)
-    touched = sum(number for outcome, number in object_summary.items() if outcome != "unchanged")
+    touched = sum(number for outcome, number in object_summary.items() if outcome != Outcome.UNCHANGED.value)
     notes = _notes(result, [*services, *objects])
     lines = [
         *aligned(HEADER, [_row(service, preview) for service in services[:most]]),
@@ -58,9 +59,9 @@ def _row(service: Object, preview: bool) -> tuple[object, ...]:
 
 def _notes(result: Object, entries: list[Object]) -> list[str]:
     explained = [entry for entry in entries if entry.get("message")]
-    notes = [_reason(entry) for entry in explained if entry.get("outcome") == "failed"]
-    notes += _folded([entry for entry in explained if entry.get("outcome") == "skipped"])
-    notes += [_reason(entry) for entry in explained if entry.get("outcome") == "kept"]
+    notes = [_reason(entry) for entry in explained if entry.get("outcome") == Outcome.FAILED.value]
+    notes += _folded([entry for entry in explained if entry.get("outcome") == Outcome.SKIPPED.value])
+    notes += [_reason(entry) for entry in explained if entry.get("outcome") == Outcome.KEPT.value]
     return [*notes, *map(_difference, result.get("differences") or [])]
 
 

@@ -8,12 +8,23 @@ from collections import Counter
 from collections.abc import Sequence
 
 from .._model.objects import Object
+from .._model.outcome import Outcome
 
-BAD = ("failed", "differs")
+BAD = (Outcome.FAILED.value, Outcome.DIFFERS.value)
 PREVIEW = "Check mode: nothing was written. Outcomes are the planned ones."
-_RANK = {"failed": 0, "differs": 0, "skipped": 1, "kept": 1, "pruned": 1, "created": 3, "updated": 3}
+_RANK = {
+    **dict.fromkeys(BAD, 0),
+    **{outcome.value: 1 for outcome in (Outcome.SKIPPED, Outcome.KEPT, Outcome.PRUNED)},
+    **{outcome.value: 3 for outcome in (Outcome.CREATED, Outcome.UPDATED)},
+}
 # The outcomes that a preview only promises.
-_DEEDS = ("created", "updated", "kept", "pruned", "exported")
+_DEEDS = (
+    Outcome.CREATED.value,
+    Outcome.UPDATED.value,
+    Outcome.KEPT.value,
+    Outcome.PRUNED.value,
+    Outcome.EXPORTED.value,
+)
 # Terminal escapes, line breaks and the marks that reorder text.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

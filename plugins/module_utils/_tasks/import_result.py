@@ -33,8 +33,8 @@ def import_result(plan: ImportPlan, tally: Tally, diff: bool) -> Object:
     result: Object = {
         "changed": tally.changed,
         "plan_id": plan.id,
-        "summary": _counts(services),
-        "object_summary": _counts(objects),
+        "summary": counts(services),
+        "object_summary": counts(objects),
         "services": services,
         "objects": objects,
         "unchecked": unchecked,
@@ -57,7 +57,7 @@ def import_result(plan: ImportPlan, tally: Tally, diff: bool) -> Object:
     return result
 
 
-def _counts(entries: list[Object]) -> dict[str, int]:
+def counts(entries: list[Object]) -> dict[str, int]:
     found = Counter(item["outcome"] for item in entries)
     shown = [*_COUNTED, *(outcome for outcome in _COUNTED_IF_ANY if found[outcome.value])]
     return {outcome.value: found[outcome.value] for outcome in shown}

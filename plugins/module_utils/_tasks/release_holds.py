@@ -25,6 +25,7 @@ from .._progress import Progress
 from .._target import dry_run
 from .._target.holds import held
 from .._target.target import Target
+from .import_result import counts
 
 
 def release_holds(call: Call, progress: Progress) -> Object:
@@ -37,16 +38,9 @@ def release_holds(call: Call, progress: Progress) -> Object:
         run = Run(target, progress, Tally(len(keys), progress, settings.check_mode), threading.Event())
         services = each(lambda key: _entry(key, run, settings), keys)
     failures = [service["message"] for service in services if service["outcome"] == Outcome.FAILED.value]
-    summary = {
-        "created": 0,
-        "updated": len(keys) - len(failures),
-        "unchanged": 0,
-        "skipped": 0,
-        "failed": len(failures),
-    }
     result: Object = {
         "changed": bool(keys),
-        "summary": summary,
+        "summary": counts(services),
         "services": services,
         "objects": [],
         "unchecked": [],
