@@ -192,20 +192,21 @@ EXAMPLES = r"""
 
 - name: Keep a standby in step, deletions too
   knops.knative.kn_import:
-    context: standby
+    context: new
     source:
-      context: live
+      context: old
     namespaces: [shop]
     prune: true
     on_conflict: replace
     on_target_changed: fail
 
-- name: Take a wave back
+- name: Preview taking a Service back
   knops.knative.kn_import:
     context: new
     src: backup.yaml
-    names: [shop/cart, shop/web]
+    names: [shop/cart]
     state: absent
+  check_mode: true
 """
 
 RETURN = r"""

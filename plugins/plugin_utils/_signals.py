@@ -9,12 +9,14 @@ from __future__ import annotations
 
 import multiprocessing
 import os
+import select
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 POLL_SECONDS = 0.2
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 @contextmanager
@@ -33,16 +35,25 @@ def relaying(stopped: threading.Event) -> Iterator[None]:
             stopped.set()
             os.killpg(os.getpid(), signal.SIGTERM)
 
-    def watch() -> None:
-        while not done.wait(POLL_SECONDS):
-            if os.getppid() != playbook:
-                stop()
+    # Python runs a handler only once the main thread wakes, which may be when the module ends. A pipe tells now.
+    signals, wakeup = os.pipe()
+    os.set_blocking(wakeup, False)
 
-    former = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    def watch() -> None:
+        while not done.is_set():
+            arrived = os.read(signals, 64) if select.select([signals], [], [], POLL_SECONDS)[0] else b""
+            if not done.is_set() and (os.getppid() != playbook or set(arrived) & set(STOP_SIGNALS)):
+                stop()
+        os.close(signals)
+        os.close(wakeup)
+
+    former = {number: signal.signal(number, stop) for number in STOP_SIGNALS}
+    former_wakeup = signal.set_wakeup_fd(wakeup)
     threading.Thread(target=watch, daemon=True).start()
     try:
         yield
     finally:
+        signal.set_wakeup_fd(former_wakeup)
         done.set()
         if stopped.is_set():
             os._exit(1)  # Nobody reads a result any more, and sending one could block for ever.

@@ -13,10 +13,11 @@ from tests.support.playbook import ROOT
 PACKAGES = ("ansible-core", "kubernetes")
 # What the versions of Python, Ansible and the client can change. Paths among the arguments win.
 TESTS = """
-tests/playbooks tests/unit tests/report
-tests/migration/test_errors.py tests/migration/test_network.py tests/migration/test_secrets.py
-tests/migration/test_sources.py
+tests/playbooks tests/unit tests/report tests/connections
+tests/migration/test_errors.py tests/migration/test_secrets.py tests/migration/test_preview.py
 """
+# These only run the playbooks that the other tests have run, for minutes more.
+SLOW = ("molecule", "demo")
 # They have their own demands on Python and ansible-core.
 LEFT_OUT = ("ansible-lint", "molecule", "mypy", "ruff", "types-")
 
@@ -52,7 +53,7 @@ def main(arguments):
         title = f"Python {python}, {', '.join(pins)}"
         print(f"\n=== {title}", flush=True)
         folder = environment(name, python, *requirements(), *pins)
-        choice = ["-o", f"testpaths={TESTS}", "--ignore=tests/playbooks/test_molecule.py"]
+        choice = ["-o", f"testpaths={TESTS}", *(f"--ignore=tests/playbooks/test_{name}.py" for name in SLOW)]
         verdicts[title] = subprocess.run([folder / "python", "-m", "pytest", *choice, *arguments], cwd=ROOT).returncode
     for title, code in verdicts.items():
         print(f"{'FAILED' if code else 'passed'}: {title}")
