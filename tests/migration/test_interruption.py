@@ -136,7 +136,7 @@ def test_an_error_at_any_write_of_a_resync_gives_the_service_back(source, target
         link.reset()
         link.before = lambda request: faults.FORBIDDEN if request.is_write and len(link.writes) == number else None
         result, writes = modules.attempt("kn_import", src=newer, **options), len(link.writes)
-        if number and b"managedFields" in link.writes[number - 1].body:
+        if number and b"/metadata/managedFields" in link.writes[number - 1].body:
             # The last write hands the fields over, and comes after the traffic has moved.
             assert "Its new state stays" in result["msg"]
             link.before = lambda request: None

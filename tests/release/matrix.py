@@ -17,7 +17,7 @@ tests/playbooks tests/unit tests/report tests/connections
 tests/migration/test_errors.py tests/migration/test_secrets.py tests/migration/test_preview.py
 """
 # These only run the playbooks that the other tests have run, for minutes more.
-SLOW = ("molecule", "demo")
+SLOW = ("molecule", "demo", "runner")
 # They have their own demands on Python and ansible-core.
 LEFT_OUT = ("ansible-lint", "molecule", "mypy", "ruff", "types-")
 
