@@ -84,10 +84,11 @@ def namespaces(source, target):
     names = []
 
     def new(at=(source,)):
-        names.append(f"knops-test-{secrets.token_hex(4)}")
+        name = f"knops-test-{secrets.token_hex(4)}"
+        names.append(name)
         for cluster in at:
-            cluster.ensure_namespace(names[-1])
-        return names[-1]
+            cluster.ensure_namespace(name)
+        return name
 
     yield new
     # Deleting a namespace is costly, and the local clusters are thrown away whole.
