@@ -23,7 +23,7 @@ def test_a_tag_that_makes_too_long_a_host_name_is_refused(source, target, namesp
 
 @pytest.mark.parametrize("check_mode", [True, False])
 def test_annotations_just_under_the_limit_are_refused(source, namespace, move, check_mode):
-    source.deploy(namespace, "app", "dev.local/app:1", metadata={"annotations": {"notes": "x" * (256 * 1024 - 300)}})
+    source.deploy(namespace, "app", "dev.local/app:1", metadata={"annotations": {"notes": "x" * (256 * 1024 - 900)}})
 
     assert "the largest, notes" in move.refused(check_mode=check_mode)
     move.run(patches=[{"merge": {"metadata": {"annotations": {"notes": None}}}}])

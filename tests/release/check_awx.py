@@ -97,6 +97,7 @@ def test_the_execution_environment_has_our_requirements(tools, tmp_path):
 
 def test_any_image_with_the_collection_gets_them_too(tools, installed, tmp_path):
     found = run(tmp_path, tools / "ansible-builder", "introspect", installed)
-    for requirement in [*(ROOT / "requirements.txt").read_text().split(), "pyrage"]:
+    lines = (ROOT / "requirements.txt").read_text().splitlines()
+    for requirement in [*(line for line in lines if not line.startswith("#")), "pyrage"]:
         # ansible-builder leaves out PyYAML, which comes with ansible-core.
         assert requirement in found or requirement.startswith("PyYAML")
