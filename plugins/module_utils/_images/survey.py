@@ -181,7 +181,8 @@ class _Name:
         needed_by: frozenset[Key],
         replaces: str | None = None,
     ) -> None:
-        assert found.digest is not None
+        if found.digest is None:
+            raise self._missing(source)
         exact = references.by_digest(source, found.digest)
         logins = self._secrets.logins(target, self._users)
         self.copies.append(Copy(exact, target, found.digest, vital_to, needed_by, found.login, logins, replaces))
