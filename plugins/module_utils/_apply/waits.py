@@ -13,7 +13,7 @@ from .._model.parts import ServiceParts
 from .._plan import invariant, readiness
 from .._plan.service_plan import Order, traffic_differs
 from .gates import ready
-from .writer import ServiceWriter, Stale, TakenOver, TimedOut
+from .writer import ServiceWriter, Stale, TimedOut
 
 # A new label changes no status, so nothing shows when Knative's cache has it.
 _CACHE_SECONDS = 1.0
@@ -50,7 +50,7 @@ def for_old_latest(writer: ServiceWriter) -> None:
 def check_unchanged(writer: ServiceWriter, parts: ServiceParts) -> None:
     plan = writer.plan
     if parts.hold not in (None, writer.mark):
-        raise TakenOver("another import is restoring it too.")
+        raise Stale("another import is restoring it too.")
     existing = parts.of_kind(plan.workload.kind) or {}
     moved = parts.configuration and parts.generation != plan.numbering.generation
     if moved and writer.holds:

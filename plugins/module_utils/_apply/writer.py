@@ -27,10 +27,6 @@ class Stale(KnopsError):
     """The target is no longer as the plan found it, so a new plan is needed."""
 
 
-class TakenOver(Stale):
-    """Another import has the hold now."""
-
-
 class Replaced(KnopsError):
     """The Service or its Configuration is not the object that we began with."""
 
@@ -103,7 +99,7 @@ class ServiceWriter:
                 again = " and made again (it has another UID)" if obj and uid(obj) != known else ""
                 raise Replaced(f"its {kind} was deleted{again} at the target while it was restored", "Run again")
         if self.holds and parts.hold != self.mark:
-            raise TakenOver("another import is restoring it too.")
+            raise Stale("another import is restoring it too.")
         for name in self.needed:
             revision = parts.find(name)
             if revision is None or revision["metadata"].get("deletionTimestamp"):

@@ -35,10 +35,6 @@ def recorded_release(secret: Object) -> Key | None:
     return _release(key_of(secret).namespace, label(secret, "name"))
 
 
-def is_release(key: Key) -> bool:
-    return key == _release(key.namespace, key.name)
-
-
 def _release(namespace: str, name: str) -> Key:
     return Key("meta.helm.sh", "Helm release", namespace, name)
 

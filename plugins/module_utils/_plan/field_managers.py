@@ -12,7 +12,8 @@ from typing import Any
 
 from .._bundle import clean, deployed_by
 from .._model import names
-from .._model.objects import Object, content, dig, our_json
+from .._model.objects import Object, content, dig
+from . import metadata
 
 # An entry under this name, with a time after it, says when the import that wrote the object read its source.
 _READ_AT = f"{names.MANAGER} read its source at "
@@ -50,9 +51,8 @@ def _is_ours(entry: Object) -> bool:
 
 def _touches_ours(fields: Object, found: Object) -> bool:
     """Labels and annotations that others added do not count, nor what the cluster assigns."""
-    applied = our_json(found, names.APPLIED, dict)
-    for section in ("labels", "annotations"):
-        keys = applied.get(section) if isinstance(applied.get(section), list) else []
+    for section in metadata.SECTIONS:
+        keys = metadata.applied_keys(found, section)
         if any(dig(fields, "f:metadata", f"f:{section}", f"f:{key}") is not None for key in keys):
             return True
     for field, value in content(clean.manifest(found)).items():

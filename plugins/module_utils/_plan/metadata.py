@@ -46,12 +46,17 @@ def with_entries(manifest: Object, section: str, more: Mapping[str, str | None])
     return {**manifest, "metadata": {**manifest["metadata"], section: merged}}
 
 
+def applied_keys(found: Object, section: str) -> list[str]:
+    """The labels or annotations that the last import set."""
+    keys = our_json(found, names.APPLIED, dict).get(section)
+    return keys if isinstance(keys, list) else []
+
+
 def merged(found: Object, wanted: Object) -> dict[str, dict[str, str]]:
     """The labels and annotations that found should have."""
-    applied = our_json(found, names.APPLIED, dict)
     result = {}
     for section in SECTIONS:
-        ours = applied.get(section) if isinstance(applied.get(section), list) else []
+        ours = applied_keys(found, section)
         kept = {key: value for key, value in entries(found, section).items() if key not in (*ours, *_BOOKKEEPING)}
         result[section] = kept | entries(wanted, section)
     return result

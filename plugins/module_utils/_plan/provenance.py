@@ -99,7 +99,7 @@ def _metadata_was_changed(found: Object) -> bool:
     facts = our_json(found, names.APPLIED, dict)
     ours = []
     for section in metadata.SECTIONS:
-        keys = facts[section] if isinstance(facts.get(section), list) else []
+        keys = metadata.applied_keys(found, section)
         ours.append({k: value for k, value in metadata.authored(metadata.entries(found, section)).items() if k in keys})
     return bool(facts.get("metadata", digest(ours)) != digest(ours))
 
