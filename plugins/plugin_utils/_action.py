@@ -3,12 +3,12 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import textwrap
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from ansible.plugins.action.normal import ActionModule as NormalAction
@@ -18,16 +18,14 @@ from ._progress import following
 from ._settings import as_paths
 from ._signals import relaying
 
+_MODULES = Path(__file__).absolute().parent.parent / "modules"
+
 
 class ClusterAction(NormalAction):  # type: ignore[misc]
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         task, stopped = self._task, threading.Event()
         with ExitStack() as stack:
-            # Ansible parses every file that the module imports. The collector would add half again to that time.
-            gc.disable()
-            stack.callback(gc.enable)
-            # Otherwise the module shares neither our files nor our signals.
-            if self._connection.transport == "local" and not self._connection.become and not task.async_val:
+            if self._runs_beside_us():
                 _anchor_kubeconfigs()
                 stack.enter_context(relaying(stopped))
                 if not task.no_log and not task.args.get("progress_file"):
@@ -38,6 +36,18 @@ class ClusterAction(NormalAction):  # type: ignore[misc]
         # The echo of the arguments may hold a kubeconfig, or a bundle with Secrets.
         result.pop("invocation", None)
         return result
+
+    def _configure_module(self, module_name: str, *arguments: Any, **options: Any) -> Any:
+        if self._runs_beside_us():
+            # Packing the module with all that it imports would take longer than most of its runs.
+            own_name = type(self).__module__.rpartition(".")[2]
+            os.environ["KNOPS_KNATIVE_MODULE"] = str(_MODULES / f"{own_name}.py")
+            module_name = "knops.knative._in_place"
+        return super()._configure_module(module_name, *arguments, **options)
+
+    def _runs_beside_us(self) -> bool:
+        """Otherwise the module shares neither our files nor our signals."""
+        return self._connection.transport == "local" and not self._connection.become and not self._task.async_val
 
 
 def _printer(variables: dict[str, Any]) -> Callable[[str], None]:

@@ -51,7 +51,8 @@ class Meter(ExitStack):
         done = subprocess.run(
             [sys.executable, "-S", "-c", LAUNCHER, *map(str, argv)],
             cwd=playbook.ROOT,
-            env=playbook.environment(**env),
+            # Python keeps bytecode by default, but container images often turn that off.
+            env=playbook.environment(PYTHONDONTWRITEBYTECODE="", **env),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

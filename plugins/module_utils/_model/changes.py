@@ -10,11 +10,22 @@ from typing import Any, NamedTuple
 
 from .objects import Object, dig
 
+_LONGEST_VALUE = 200
+
 
 class Change(NamedTuple):
     field: str
     old: Any
     new: Any
+
+    @property
+    def line(self) -> str:
+        return f"{self.field}: {_shown(self.old)} -> {_shown(self.new)}"
+
+
+def _shown(value: object) -> str:
+    text = "(none)" if value is None else json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "..."
 
 
 def changes(old: Any, new: Any, path: str) -> Iterator[Change]:

@@ -3,28 +3,15 @@
 
 from __future__ import annotations
 
-import json
-
 from .._bundle import deployed_by
 from .._model import images
-from .._model.changes import Change
 from .._model.objects import controls
 from .._model.traffic import same_split, split
 from . import metadata, ownership, provenance
 from .conflict import overwritten, taken_from
 from .service_plan import Order, ServicePlan, has_min_scale, pinned_images, revision_changes, traffic_differs
 
-_LONGEST_VALUE = 200
 RECORD = "record its origin, and which tool deploys it"
-
-
-def line(change: Change) -> str:
-    return f"{change.field}: {_value(change.old)} -> {_value(change.new)}"
-
-
-def _value(value: object) -> str:
-    text = "(none)" if value is None else json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "..."
 
 
 def changes(plan: ServicePlan) -> list[str]:
@@ -48,9 +35,10 @@ def changes(plan: ServicePlan) -> list[str]:
         if any(change.field == "owner" for change in differences):
             lines.append(f"adopt Revision {name}")
         else:
-            lines += [f"Revision {name} {line(change)}" for change in differences if change.new]
+            lines += [f"Revision {name} {change.line}" for change in differences if change.new]
     if existing:
-        lines += map(line, [*metadata.differences(existing, plan.final_manifest), *plan.template_changes])
+        edits = [*metadata.differences(existing, plan.final_manifest), *plan.template_changes]
+        lines += [change.line for change in edits]
         if plan.numbering.generation != parts.generation:
             lines.append(f"Configuration generation: {parts.generation} -> {plan.numbering.generation}")
     lines += [f"make {'the tag ' + tag if tag else 'the untagged address'} cluster-local" for tag in plan.exposed]

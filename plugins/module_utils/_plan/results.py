@@ -127,7 +127,7 @@ def failed(workload: Workload, error: KnopsError) -> ServiceResult:
 
 
 def of_object(plan: ObjectPlan) -> ObjectResult:
-    changes = [describe.line(change) for change in plan.changes] if plan.found else [f"create {plan.key.kind}"]
+    changes = [change.line for change in plan.changes] if plan.found else [f"create {plan.key.kind}"]
     changes += [describe.RECORD] if plan.only_record else []
     return ObjectResult(plan.key, plan.outcome, changes=changes)
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 
 from .._model.changes import Change
 from .._model.objects import Object
-from .._plan import describe
 from .view import plain, title
 
 
@@ -22,4 +21,4 @@ def _line(change: Object) -> str:
         return f"{title(change)}: {change['change']}"
     if change["kind"] == "Secret":
         return f"{title(change)}: {change['field']} {change['change']}"
-    return f"{title(change)}: {describe.line(Change(change['field'], change['before'], change['after']))}"
+    return f"{title(change)}: {Change(change['field'], change['before'], change['after']).line}"

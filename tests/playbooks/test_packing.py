@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""A module on the controller starts from where it is installed. Anywhere else Ansible packs it, to the same effect."""
+
+import json
+import re
+import shutil
+import sys
+
+import yaml
+
+from tests.playbooks.running import ROOT, run
+
+
+def play_of(folder, *tasks):
+    settings = {"ansible_python_interpreter": sys.executable, "ansible_async_dir": str(folder / "async")}
+    play = {"hosts": "localhost", "gather_facts": False, "vars": settings, "tasks": list(tasks)}
+    (folder / "play.yml").write_text(yaml.safe_dump([play]))
+    return folder / "play.yml"
+
+
+def install(folder):
+    collection = folder / "collections/ansible_collections/knops/knative"
+    for part in ("meta", "plugins"):
+        shutil.copytree(ROOT / part, collection / part, ignore=shutil.ignore_patterns("__pycache__"))
+
+
+def test_both_ways_give_one_result(source, target, namespace, tmp_path):
+    source.deploy(namespace, "cart", "dev.local/cart:1")
+    folder = tmp_path / "a folder's {{ name }}"
+    install(folder)
+    options = {"source": {"kubeconfig": str(source.kubeconfig)}, "namespaces": [namespace]}
+    task = {"knops.knative.kn_import": options, "environment": {"K8S_AUTH_KUBECONFIG": str(target.kubeconfig)}}
+    both = {"content": "{{ [in_place.services, packed.services] | to_json }}", "dest": str(tmp_path / "both.json")}
+    playbook = play_of(
+        tmp_path,
+        task,
+        task | {"register": "in_place"},
+        task | {"register": "packed", "async": 300, "poll": 1},
+        {"ansible.builtin.copy": both},
+    )
+    env = {"ANSIBLE_COLLECTIONS_PATH": folder / "collections"}
+
+    output = run(tmp_path, "ansible-playbook", playbook, "-vvv", env=env)
+
+    sent = re.findall(r"Using module file .*/knative/plugins/modules/(\w+)", output)
+    assert sent == ["_in_place", "_in_place", "kn_import"]
+    in_place, packed = json.loads((tmp_path / "both.json").read_text())
+    assert [entry["outcome"] for entry in packed] == ["unchanged"]
+    assert in_place == packed
+
+
+def test_an_error_names_the_module_that_the_user_called(tmp_path):
+    install(tmp_path)
+    playbook = play_of(tmp_path, {"knops.knative.kn_export": {"namespace_": "shop"}})
+
+    output = run(tmp_path, "ansible-playbook", playbook, fails=True)
+
+    assert "Unsupported parameters for (knops.knative.kn_export) module: namespace_" in output
+
+
+def test_the_plugins_of_the_controller_load_neither_the_planner_nor_the_client(tmp_path):
+    """Ansible compiles them anew in every run, and loads all filters as soon as a playbook uses one."""
+    plugins = [path for kind in ("action", "filter", "lookup") for path in ROOT.glob(f"plugins/{kind}/*.py")]
+    imports = [f"import ansible_collections.knops.knative.plugins.{path.parent.name}.{path.stem}" for path in plugins]
+    script = "\n".join(["import sys", *imports, "print(*sys.modules)"])
+
+    loaded = run(tmp_path, sys.executable, "-c", script, env={"PYTHONPATH": ROOT / "collections"})
+
+    assert set(re.findall(r"\.plugins\.module_utils\.(\w+)", loaded)) == {"_errors", "_model", "_report"}
