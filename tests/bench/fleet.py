@@ -43,8 +43,8 @@ def lean(size, name, rolled_back=True):
     ]
 
 
-def version(image, number):
-    return template(image, container={"env": [{"name": "VERSION", "value": str(number)}]})
+def version(image, number, annotations=None):
+    return template(image, container={"env": [{"name": "VERSION", "value": str(number)}]}, annotations=annotations)
 
 
 def namespaces(fleet):

@@ -49,15 +49,15 @@ def call(meter, module, **options):
     return float(meter.run.output.split()[-1])
 
 
-def floor(meter, bench, fleet):
+def floor(meter, bench, fleet, annotations=None):
     """A plain Service for each Route, and a plain Configuration for each further Revision, all at once."""
     further = [Member(m.namespace, f"{m.name}-more-{n}") for m in fleet for n in range(1, m.revisions)]
-    plain(meter, bench, fleet, further)
+    plain(meter, bench, fleet, further, annotations)
 
 
-def plain(meter, bench, fleet, further=()):
+def plain(meter, bench, fleet, further=(), annotations=None):
     """A plain Service for each member, all at once."""
-    target, spec = Cluster(meter.target.kubeconfig), {"template": version(bench.options.image, 1)}
+    target, spec = Cluster(meter.target.kubeconfig), {"template": version(bench.options.image, 1, annotations)}
     for namespace in namespaces(fleet):
         target.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}})
 

@@ -12,16 +12,21 @@ from tests.cluster.api import path_of
 
 def pods(bench, fleet):
     plain = _counting_pods(bench, "plain Services, with pods", methods.plain, fleet, judged=False)
-    ways = {"migrate.yml, with pods": methods.migrate}
-    autoscaler = bench.target.get("ConfigMap", "knative-serving", "config-autoscaler") or {}
-    if autoscaler.get("data", {}).get("allow-zero-initial-scale") == "true":
-        ways["migrate.yml, start_pods=false"] = partial(methods.migrate, migrate_start_pods=False)
-    else:
-        bench.report.notes.append("NOT MEASURED: start_pods=false, as the target lacks allow-zero-initial-scale.")
-    for title, method in ways.items():
-        run = _counting_pods(bench, title, method, fleet)
+
+    def against_plain(title, method, judged=True):
+        run = _counting_pods(bench, title, method, fleet, judged)
         bench.report.fact(f"{title}, times the plain Services", run.seconds / plain.seconds)
-        bench.report.expect(f"{title}, Services that are right", run.right, len(fleet))
+        if judged:
+            bench.report.expect(f"{title}, Services that are right", run.right, len(fleet))
+
+    against_plain("migrate.yml, with pods", methods.migrate)
+    autoscaler = bench.target.get("ConfigMap", "knative-serving", "config-autoscaler") or {}
+    if autoscaler.get("data", {}).get("allow-zero-initial-scale") != "true":
+        bench.report.notes.append("NOT MEASURED: start_pods=false, as the target lacks allow-zero-initial-scale.")
+        return
+    against_plain("migrate.yml, start_pods=false", partial(methods.migrate, migrate_start_pods=False))
+    no_pod = {"autoscaling.knative.dev/initial-scale": "0"}
+    against_plain("the floor, with an initial scale of zero", partial(methods.floor, annotations=no_pod), judged=False)
 
 
 def room(bench, fleet):

@@ -7,7 +7,7 @@ from collections import defaultdict
 
 from .._cluster import patches
 from .._errors import KnopsError
-from .._model.objects import Key, Object, content, uid
+from .._model.objects import Key, Object, content, uid, without_content
 from .._model.outcome import Outcome
 from .._plan.import_plan import ImportPlan
 from .._plan.object_plan import ObjectPlan, differences
@@ -55,9 +55,8 @@ def _put_back(plan: ImportPlan, obj: ObjectPlan, run: Run, behind: list[Key]) ->
 
 
 def _as_before(found: Object, old: Object) -> Object:
-    frame = {field: value for field, value in found.items() if field not in content(found)}
     sections = {section: old["metadata"].get(section) or {} for section in ("labels", "annotations")}
-    return frame | content(old) | {"metadata": found["metadata"] | sections}
+    return without_content(found) | content(old) | {"metadata": found["metadata"] | sections}
 
 
 def _name(run: Run, key: Key, behind: list[Key], why: str) -> None:

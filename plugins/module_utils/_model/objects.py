@@ -113,7 +113,14 @@ def generation_label(obj: Object) -> int | None:
     return int(label) if re.fullmatch(r"[0-9]{1,18}", label) else None
 
 
+# "version" is ours, on a Secret.
+_NOT_CONTENT = ("apiVersion", "kind", "metadata", "status", "version")
+
+
 def content(obj: Object) -> Object:
-    """What an object says, without its identity, its metadata and its status. "version" is ours, on a Secret."""
-    not_content = ("apiVersion", "kind", "metadata", "status", "version")
-    return {field: value for field, value in obj.items() if field not in not_content}
+    """What an object says, without its identity, its metadata and its status."""
+    return {field: value for field, value in obj.items() if field not in _NOT_CONTENT}
+
+
+def without_content(obj: Object) -> Object:
+    return {field: value for field, value in obj.items() if field in _NOT_CONTENT}

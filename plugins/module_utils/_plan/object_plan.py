@@ -10,7 +10,7 @@ from .._bundle import clean, deployed_by
 from .._kinds import handler_of
 from .._model import names
 from .._model.changes import Change, changes, digest, is_within
-from .._model.objects import Key, Object, content, key_of, our_json
+from .._model.objects import Key, Object, content, key_of, our_json, without_content
 from .._model.outcome import Outcome
 from . import field_managers, metadata, ownership, provenance
 from .conflict import Conflict, Immutable, overwritten, refuse_changed, taken_from
@@ -122,5 +122,4 @@ def _hidden(change: Change) -> Change:
 
 def updated(found: Object, wanted: Object) -> Object:
     """found with the content of wanted."""
-    frame = {name: value for name, value in found.items() if name not in content(found)}
-    return frame | handler_of(key_of(wanted)).updated(found, wanted)
+    return without_content(found) | handler_of(key_of(wanted)).updated(found, wanted)
