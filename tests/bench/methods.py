@@ -49,22 +49,27 @@ def call(meter, module, **options):
     return float(meter.run.output.split()[-1])
 
 
-def floor(meter, bench, fleet, annotations=None):
+def floor(meter, bench, fleet, annotations=None, further_annotations=None):
     """A plain Service for each Route, and a plain Configuration for each further Revision, all at once."""
     further = [Member(m.namespace, f"{m.name}-more-{n}") for m in fleet for n in range(1, m.revisions)]
-    plain(meter, bench, fleet, further, annotations)
+    _create_at_once(meter, bench, {"Service": (fleet, annotations), "Configuration": (further, further_annotations)})
 
 
-def plain(meter, bench, fleet, further=(), annotations=None):
+def plain(meter, bench, fleet):
     """A plain Service for each member, all at once."""
-    target, spec = Cluster(meter.target.kubeconfig), {"template": version(bench.options.image, 1, annotations)}
-    for namespace in namespaces(fleet):
+    _create_at_once(meter, bench, {"Service": (fleet, None)})
+
+
+def _create_at_once(meter, bench, kinds):
+    """kinds has, for each kind, the members and their template's annotations."""
+    target = Cluster(meter.target.kubeconfig)
+    for namespace in namespaces(kinds["Service"][0]):
         target.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}})
-
-    def create(job):
-        kind, member = job
-        target.create(manifest(kind, member.name, spec), member.namespace)
-
-    side_by_side(create, [("Service", m) for m in fleet] + [("Configuration", m) for m in further], workers=32)
-    wait_ready(target, "Service", fleet)
-    wait_ready(target, "Configuration", further)
+    objects = [
+        manifest(kind, m.name, {"template": version(bench.options.image, 1, annotations)}, namespace=m.namespace)
+        for kind, (members, annotations) in kinds.items()
+        for m in members
+    ]
+    side_by_side(lambda obj: target.create(obj, obj["metadata"]["namespace"]), objects, workers=32)
+    for kind, (members, _annotations) in kinds.items():
+        wait_ready(target, kind, members)

@@ -1,10 +1,8 @@
 """The parts that move a fleet, or one Service, where the control plane sets the pace."""
 
 import shutil
-import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 from tests.bench import fleet as fleets
 from tests.bench import methods, peers
@@ -103,10 +101,8 @@ def one(bench, fleet):
     }
     say(f"{ROUNDS} rounds of the playbooks for one Service")
     rounds = [[bench.measure(method, fleet) for method in playbooks.values()] for _ in range(ROUNDS)]
-    medians = [
-        replace(runs[0], seconds=statistics.median(r.seconds for r in runs)) for runs in zip(*rounds, strict=True)
-    ]
-    for title, run in zip(playbooks, medians, strict=True):
-        bench.report.add(title, run)
-        if run is not medians[0]:
-            bench.report.fact(f"{title}, times ping", run.seconds / medians[0].seconds)
+    runs = zip(playbooks, zip(*rounds, strict=True), strict=True)
+    medians = {title: bench.report.add_median(title, each) for title, each in runs}
+    ping = medians.pop("a playbook that runs ping")
+    for title, run in medians.items():
+        bench.report.fact(f"{title}, times ping", run.seconds / ping.seconds)

@@ -9,24 +9,30 @@ from tests.bench import methods
 from tests.bench.report import say
 from tests.cluster.api import path_of
 
+PLAIN = "plain Services, with pods"
+NO_POD = {"autoscaling.knative.dev/initial-scale": "0"}
+
 
 def pods(bench, fleet):
-    plain = _counting_pods(bench, "plain Services, with pods", methods.plain, fleet, judged=False)
-
-    def against_plain(title, method, judged=True):
-        run = _counting_pods(bench, title, method, fleet, judged)
-        bench.report.fact(f"{title}, times the plain Services", run.seconds / plain.seconds)
-        if judged:
-            bench.report.expect(f"{title}, Services that are right", run.right, len(fleet))
-
-    against_plain("migrate.yml, with pods", methods.migrate)
+    """The methods take turns, since one pod that just misses a readiness probe adds 10 s to a run."""
+    ours = {"migrate.yml, with pods": methods.migrate}
+    peers = {PLAIN: methods.plain}
     autoscaler = bench.target.get("ConfigMap", "knative-serving", "config-autoscaler") or {}
-    if autoscaler.get("data", {}).get("allow-zero-initial-scale") != "true":
+    if autoscaler.get("data", {}).get("allow-zero-initial-scale") == "true":
+        ours["migrate.yml, start_pods=false"] = partial(methods.migrate, migrate_start_pods=False)
+        peers["the floor, with pods"] = partial(methods.floor, further_annotations=NO_POD)
+        peers["the floor, with no pod"] = partial(methods.floor, annotations=NO_POD, further_annotations=NO_POD)
+    else:
         bench.report.notes.append("NOT MEASURED: start_pods=false, as the target lacks allow-zero-initial-scale.")
-        return
-    against_plain("migrate.yml, start_pods=false", partial(methods.migrate, migrate_start_pods=False))
-    no_pod = {"autoscaling.knative.dev/initial-scale": "0"}
-    against_plain("the floor, with an initial scale of zero", partial(methods.floor, annotations=no_pod), judged=False)
+    runs = {title: [] for title in peers | ours}
+    for _ in range(bench.options.rounds):
+        for title, method in (peers | ours).items():
+            runs[title].append(_counting_pods(bench, title, method, fleet, judged=title in ours))
+    medians = {title: bench.report.add_median(title, each) for title, each in runs.items()}
+    for title in [title for title in runs if title != PLAIN]:
+        bench.report.fact(f"{title}, times the plain Services", medians[title].seconds / medians[PLAIN].seconds)
+    for title in ours:
+        bench.report.expect(f"{title}, Services that are right", min(run.right for run in runs[title]), len(fleet))
 
 
 def room(bench, fleet):
@@ -50,7 +56,7 @@ def room(bench, fleet):
     bench.report.expect(f"{title}, Services that are right", run.right, len(fleet))
 
 
-def _counting_pods(bench, title, method, fleet, judged=True):
+def _counting_pods(bench, title, method, fleet, judged):
     # No probe shows that the controller is idle, as in other parts: its pod would take from the method's processor.
     bench.empty_target()
     with _started(bench.target, fleet[0].namespace) as started:

@@ -17,6 +17,12 @@ class Report:
         self.runs[title] = run
         return run
 
+    def add_median(self, title, runs):
+        """The run that took the middle time."""
+        ordered = sorted(runs, key=lambda run: run.seconds)
+        self.notes.append(f"{title}: the median of {', '.join(f'{run.seconds:.1f}' for run in ordered)} s.")
+        return self.add(title, ordered[len(ordered) // 2])
+
     def fact(self, title, value):
         self.facts.append([title, f"{round(value, 2):g}"])
 
