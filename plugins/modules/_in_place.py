@@ -19,6 +19,7 @@ EXAMPLES = r"""
     namespaces: [shop]
 """
 
+import gc
 import importlib
 import os
 import sys
@@ -33,7 +34,12 @@ def main() -> None:
     modules = str(__package__)
     sys.modules[modules].__path__.append(str(module.parent))
     sys.modules[modules.removesuffix(".modules")].__path__.append(str(module.parent.parent))
-    importlib.import_module(f"{modules}.{module.stem}").main()
+    # What is imported stays to the end, so the collector need never look at it.
+    gc.disable()
+    loaded = importlib.import_module(f"{modules}.{module.stem}")
+    gc.freeze()
+    gc.enable()
+    loaded.main()
 
 
 if __name__ == "__main__":

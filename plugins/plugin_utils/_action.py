@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import textwrap
 import threading
@@ -43,7 +44,12 @@ class ClusterAction(NormalAction):  # type: ignore[misc]
             own_name = type(self).__module__.rpartition(".")[2]
             os.environ["KNOPS_KNATIVE_MODULE"] = str(_MODULES / f"{own_name}.py")
             module_name = "knops.knative._in_place"
-        return super()._configure_module(module_name, *arguments, **options)
+        # Ansible parses every file that it packs. The collector would add half again to that time.
+        gc.disable()
+        try:
+            return super()._configure_module(module_name, *arguments, **options)
+        finally:
+            gc.enable()
 
     def _runs_beside_us(self) -> bool:
         """Otherwise the module shares neither our files nor our signals."""
