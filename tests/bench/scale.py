@@ -27,12 +27,19 @@ def scale(bench, models):
             say(f"planting {size} Services")
             members = fleets.members(size, "copy")
             frozen.plant(cluster, members, originals)
+            _mend_records(cluster, members, bench.folder / f"planted-{size}.yaml")
             for task, run in _reading_tasks(still, members, repeats):
                 runs.setdefault(task, []).append(bench.report.add(f"{task}, {size} copies", run))
     for task, (small, large) in runs.items():
         bench.report.fact(f"{task}: {many} against {few}", large.seconds / small.seconds)
     bench.report.fact(f"peak MB at {many}", max(large.megabytes for _, large in runs.values()))
     bench.report.expect("writes to the copies", sum(run.writes for pair in runs.values() for run in pair), 0)
+
+
+def _mend_records(cluster, members, backup):
+    """A copy has another name and another author than its record says, so a first import writes that down."""
+    modules.succeed("kn_export", kubeconfig=cluster.kubeconfig, namespaces=fleets.namespaces(members), dest=backup)
+    modules.succeed("kn_import", kubeconfig=cluster.kubeconfig, src=backup)
 
 
 def _reading_tasks(bench, members, repeats):
