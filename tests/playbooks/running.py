@@ -7,6 +7,7 @@ import json
 import os
 import re
 import secrets
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -43,6 +44,14 @@ def environment(folder, **more):
     foreign = ("ANSIBLE_", "K8S_AUTH_", "KUBERNETES_", "GIT_", "PYTHONPATH")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
     return kept | {name: str(value) for name, value in (own | more).items()}
+
+
+def copy_collection(folder):
+    """Install the working tree where a playbook in the folder finds it, and return the collection's path."""
+    collection = folder / "collections/ansible_collections/knops/knative"
+    for part in ("meta", "playbooks", "plugins", "roles"):
+        shutil.copytree(ROOT / part, collection / part, ignore=shutil.ignore_patterns("__pycache__"))
+    return collection
 
 
 def run(folder, *command, env=None, cwd=None, fails=False):

@@ -10,17 +10,14 @@ import time
 import ansible_runner
 import pytest
 
-from tests.playbooks.running import ROOT, environment
+from tests.playbooks.running import ROOT, copy_collection, environment
 
 LINE = "1/2 shop/cart created {{ 6 * 7 }}"
 
 
 @pytest.fixture
 def project(tmp_path):
-    collection = tmp_path / "project/collections/ansible_collections/knops/knative"
-    for part in ("meta", "playbooks", "plugins", "roles"):
-        shutil.copytree(ROOT / part, collection / part, ignore=shutil.ignore_patterns("__pycache__"))
-    (collection / "plugins/modules").mkdir(exist_ok=True)
+    collection = copy_collection(tmp_path / "project")
     script = (ROOT / "tests/playbooks/scripted_module.py").read_text()
     (collection / "plugins/modules/kn_import.py").write_text("#!/usr/bin/python\n" + script)
     shutil.copy(ROOT / "migrate.yml", tmp_path / "project")

@@ -3,12 +3,11 @@
 
 import json
 import re
-import shutil
 import sys
 
 import yaml
 
-from tests.playbooks.running import ROOT, run
+from tests.playbooks.running import ROOT, copy_collection, run
 
 
 def play_of(folder, *tasks):
@@ -18,16 +17,10 @@ def play_of(folder, *tasks):
     return folder / "play.yml"
 
 
-def install(folder):
-    collection = folder / "collections/ansible_collections/knops/knative"
-    for part in ("meta", "plugins"):
-        shutil.copytree(ROOT / part, collection / part, ignore=shutil.ignore_patterns("__pycache__"))
-
-
 def test_both_ways_give_one_result(source, target, namespace, tmp_path):
     source.deploy(namespace, "cart", "dev.local/cart:1")
     folder = tmp_path / "a folder's {{ name }}"
-    install(folder)
+    copy_collection(folder)
     options = {"source": {"kubeconfig": str(source.kubeconfig)}, "namespaces": [namespace]}
     task = {"knops.knative.kn_import": options, "environment": {"K8S_AUTH_KUBECONFIG": str(target.kubeconfig)}}
     both = {"content": "{{ [in_place.services, packed.services] | to_json }}", "dest": str(tmp_path / "both.json")}
@@ -50,7 +43,7 @@ def test_both_ways_give_one_result(source, target, namespace, tmp_path):
 
 
 def test_an_error_names_the_module_that_the_user_called(tmp_path):
-    install(tmp_path)
+    copy_collection(tmp_path)
     playbook = play_of(tmp_path, {"knops.knative.kn_export": {"namespace_": "shop"}})
 
     output = run(tmp_path, "ansible-playbook", playbook, fails=True)
