@@ -11,7 +11,7 @@ from .._kinds.conventions import is_system_namespace
 from .._model import images
 from .._model.bundle import Bundle, Workload
 from .._model.objects import Key, Object
-from .._source.wanted import Wanted
+from .._transform.wanted import Wanted
 from .findings import EFFECTS, Finding
 from .names import identity, name_of
 from .waves import waves

@@ -12,7 +12,7 @@ from .._images.inventory import Image
 from .._model.bundle import Workload
 from .._model.objects import Key, Object
 from .._model.problem import Effect, Problem
-from .._source.wanted import Wanted
+from .._transform.wanted import Wanted
 from .._validate import rules
 from .._validate.finding import ERROR, WARNING
 from .names import identity

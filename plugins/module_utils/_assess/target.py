@@ -18,9 +18,9 @@ from .._plan.import_plan import ImportPlan
 from .._plan.settings import Settings
 from .._prepare.images import with_images
 from .._prepare.prepare import prepare
-from .._source.wanted import Wanted
 from .._target import dry_run
 from .._target.target import Target
+from .._transform.wanted import Wanted
 
 
 class _TargetWithSecrets(Target):

@@ -6,8 +6,8 @@ from __future__ import annotations
 from .._bundle.behind import StaysBehind
 from .._model.problem import Problem
 from .._plan.import_plan import ImportPlan
-from .._source.wanted import Wanted
 from .._target.target import Target
+from .._transform.wanted import Wanted
 
 
 def problems(plan: ImportPlan, target: Target) -> list[Problem]:

@@ -12,7 +12,7 @@ from .._bundle.order import Dependencies
 from .._images.survey import Copy
 from .._model.objects import Key
 from .._model.problem import Effect, Problem
-from .._source.wanted import Wanted
+from .._transform.wanted import Wanted
 from .object_plan import ObjectPlan
 from .removal import Removal
 from .service_plan import Order, ServicePlan

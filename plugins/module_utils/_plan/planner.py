@@ -11,7 +11,7 @@ from .._errors import KnopsError
 from .._model.bundle import Workload
 from .._model.objects import Key, Object, copied, key_of
 from .._model.problem import Problem
-from .._source.wanted import Wanted
+from .._transform.wanted import Wanted
 from . import matching, references
 from .compare import Defaults
 from .conflict import Conflict, problem_of

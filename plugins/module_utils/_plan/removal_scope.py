@@ -9,7 +9,7 @@ from .._bundle import uses
 from .._kinds import handler_of
 from .._model import names
 from .._model.objects import SERVING_GROUP, Key, Object, annotation, key_of, label
-from .._source.wanted import Wanted
+from .._transform.wanted import Wanted
 from . import provenance
 from .inventory import Inventory
 from .removal import PRUNING

@@ -12,7 +12,7 @@ from .._bundle.selection import compile_query
 from .._cluster import service_proxy
 from .._errors import KnopsError
 from .._model.objects import Key, Object
-from .._source.wanted import Wanted
+from .._transform.wanted import Wanted
 
 _FIELDS = ("when", "path", "method", "headers", "status", "contains")
 # They would send the request to another place than the one that is checked.

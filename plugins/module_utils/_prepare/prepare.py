@@ -19,10 +19,10 @@ from .._plan.removal import Removal
 from .._plan.service_plan import Order
 from .._plan.settings import Settings, State
 from .._plan.target_state import TargetState
-from .._source.wanted import Wanted
 from .._target import inventory, knative
 from .._target.rights import lacking, refusal
 from .._target.target import Target
+from .._transform.wanted import Wanted
 from . import dry_runs, removal, replacement
 from .images import with_images
 

@@ -17,9 +17,9 @@ from .._plan.removal import Reason, Removal, Spared
 from .._plan.settings import Settings
 from .._plan.sparing import Situation
 from .._source import presence
-from .._source.wanted import Wanted
 from .._target import inventory as inventories
 from .._target.target import Target
+from .._transform.wanted import Wanted
 
 
 def with_pruning(plan: ImportPlan, target: Target, source: Object | None) -> ImportPlan:

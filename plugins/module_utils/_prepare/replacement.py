@@ -16,9 +16,9 @@ from .._plan.compare import Defaults
 from .._plan.removal import Made
 from .._plan.settings import OnConflict, Settings
 from .._plan.target_state import TargetState
-from .._source.wanted import Wanted
 from .._target import inventory as inventories
 from .._target.target import Target
+from .._transform.wanted import Wanted
 
 
 def find(

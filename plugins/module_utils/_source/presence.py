@@ -10,7 +10,7 @@ from .._cluster.errors import ApiError
 from .._cluster.kinds import Kind
 from .._cluster.parallel import each
 from .._model.objects import Key, Object, key_of
-from .covered import Covered
+from .._transform.covered import Covered
 
 
 def still_there(connection: Object, covered: Covered, asked: Mapping[Key, Kind]) -> set[Key]:

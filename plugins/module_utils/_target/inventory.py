@@ -16,7 +16,7 @@ from .._model.objects import Object, key_of
 from .._plan.inventory import Inventory
 from .._source.discovery import Discovery
 from .._source.lister import Lister
-from .._source.wanted import Wanted
+from .._transform.wanted import Wanted
 from .target import Target
 
 _CORE_KINDS = {

@@ -17,7 +17,7 @@ from .._model.objects import Object, key_of
 from .._model.problem import Effect, Problem
 from .._plan.import_plan import ImportPlan
 from .._plan.plan_id import plan_id
-from .._source.wanted import Wanted
+from .._transform.wanted import Wanted
 
 _NO_KEY = Problem(
     Effect.WARNS,

@@ -18,7 +18,7 @@ from .._plan.settings import Settings, State
 from .._prepare.prepare import prepare
 from .._progress import Progress
 from .._report.differences import summed_up
-from .._source.wanted import load
+from .._source.load import load
 from .._target.target import Target
 from .._verify.comparison import compare
 from .approval import identified

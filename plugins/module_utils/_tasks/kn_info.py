@@ -19,7 +19,8 @@ from .._module.run import Call
 from .._plan.settings import Settings
 from .._progress import Progress
 from .._report.assessment import sentence
-from .._source.wanted import Wanted, load
+from .._source.load import load
+from .._transform.wanted import Wanted
 from .sides import sides
 
 # How long to wait for a Service that is changing at the target.

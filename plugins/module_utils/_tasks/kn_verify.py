@@ -19,8 +19,9 @@ from .._plan.settings import Settings
 from .._plan.target_state import TargetState
 from .._progress import Progress
 from .._report.differences import sentence, summed_up
-from .._source.wanted import Wanted, load
+from .._source.load import load
 from .._target.target import Target
+from .._transform.wanted import Wanted
 from .._verify import leftovers
 from .._verify.comparison import Comparison, compare
 from .sides import sides

@@ -15,12 +15,12 @@ from .._plan.invariant import Fault
 from .._plan.settings import Settings
 from .._plan.target_state import TargetState
 from .._progress import Progress
-from .._source.wanted import Wanted
 from .._target import requests
 from .._target.checker import Checker, serving
 from .._target.requests import Miss, Requests
 from .._target.rights import lacking, refusal
 from .._target.target import Target
+from .._transform.wanted import Wanted
 from .._verify.comparison import Comparison
 
 

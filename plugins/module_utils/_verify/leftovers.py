@@ -15,8 +15,8 @@ from .._plan.removal import Made, Reason
 from .._plan.settings import Settings
 from .._plan.sparing import Situation
 from .._prepare import removal
-from .._source.wanted import Wanted
 from .._target.target import Target
+from .._transform.wanted import Wanted
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from ansible_collections.knops.knative.plugins.module_utils._model.outcome impor
 from ansible_collections.knops.knative.plugins.module_utils._plan import planner, results
 from ansible_collections.knops.knative.plugins.module_utils._plan.settings import OnConflict, Settings
 from ansible_collections.knops.knative.plugins.module_utils._plan.target_state import TargetState
-from ansible_collections.knops.knative.plugins.module_utils._source.wanted import Wanted
+from ansible_collections.knops.knative.plugins.module_utils._transform.wanted import Wanted
 
 from tests.unit.plan.values import backup, target
 

@@ -8,7 +8,7 @@ from ansible_collections.knops.knative.plugins.module_utils._model.objects impor
 from ansible_collections.knops.knative.plugins.module_utils._plan import object_readiness, planner
 from ansible_collections.knops.knative.plugins.module_utils._plan.settings import Settings
 from ansible_collections.knops.knative.plugins.module_utils._plan.target_state import TargetState
-from ansible_collections.knops.knative.plugins.module_utils._source.wanted import Wanted
+from ansible_collections.knops.knative.plugins.module_utils._transform.wanted import Wanted
 
 from tests.report.manifests import thing
 from tests.unit.plan.values import backup

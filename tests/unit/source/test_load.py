@@ -14,7 +14,7 @@ from ansible_collections.knops.knative.plugins.module_utils._formats import nati
 from ansible_collections.knops.knative.plugins.module_utils._model.bundle import Coverage
 from ansible_collections.knops.knative.plugins.module_utils._model.objects import key_of
 from ansible_collections.knops.knative.plugins.module_utils._progress import Progress
-from ansible_collections.knops.knative.plugins.module_utils._source.wanted import load
+from ansible_collections.knops.knative.plugins.module_utils._source.load import load
 
 from tests.fixtures.application import backend, calling, eventing, wall
 from tests.fixtures.objects import bundle_of, config_map, deployed, pod, ref, secret, service, shop, thing

@@ -13,7 +13,7 @@ from .._kinds import handler_of, include_word
 from .._kinds.route import ALWAYS
 from .._model.bundle import Coverage
 from .._model.objects import Key, Object
-from .._transform.moves import Moves
+from .moves import Moves
 
 
 @dataclass(frozen=True)
