@@ -2,15 +2,16 @@
 """A full quota, and a pod that says why it does not run. tests/pods has the same with real pods."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from ansible_collections.knops.knative.plugins.module_utils._apply.gates import ready
 
-from tests.cluster.api import until
+from tests.cluster.api import ApiError, until
 from tests.migration.test_readiness import FOR_EVER, NoNode, canary
 from tests.support import histories
-from tests.support.knative import KNATIVE, to
+from tests.support.knative import KNATIVE, manifest, template, to
 from tests.support.move import outcomes, thing
 
 
@@ -34,7 +35,6 @@ def test_a_service_waits_for_room_before_its_first_write(source, namespace, move
     progress.touch()
     set_quota("2", "2")
 
-    assert "the quota has no room" in move.run(check_mode=True)["unchecked"][0]
     assert "no room for its pods for 1 s (the quota small" in move.refused(wait_timeout=1)
     with ThreadPoolExecutor() as pool:
         run = pool.submit(move.run, progress_file=progress)
@@ -45,11 +45,24 @@ def test_a_service_waits_for_room_before_its_first_write(source, namespace, move
     assert (outcomes(run.result()), run.result()["unchecked"]) == ({"app": "created"}, [])
 
 
+def test_check_mode_names_the_dry_run_that_a_full_quota_refuses(source, target, namespace, move, set_quota):
+    histories.one_deploy(source, namespace, "app")
+    set_quota("2", "2")
+    probe = manifest("Service", "probe", {"template": template("dev.local/app:1")})
+    try:
+        target.create(probe, namespace, dryRun="All")
+    except ApiError:
+        assert "the quota has no room" in move.run(check_mode=True)["unchecked"][0]
+    else:
+        assert move.run(check_mode=True)["unchecked"] == []
+
+
 def test_a_pod_that_the_quota_can_never_take_fails_at_once(source, namespace, move, set_quota):
     histories.one_deploy(source, namespace, "app")
     set_quota("0", "0")
 
-    assert "exceeded quota: small" in move.refused(wait_timeout=FOR_EVER)
+    # The first is from Knative's dry run, and the second from us where that tries no pod, as in release 1.14.
+    assert re.search("exceeded quota: small|more than the whole quota small", move.refused(wait_timeout=FOR_EVER))
 
 
 def test_a_revision_without_traffic_starts_no_pod_where_the_target_allows(

@@ -122,11 +122,15 @@ class Room:
         return key.namespace if key in self._tickets else None
 
     def admits(self, key: Key) -> bool:
-        """Also true for a Service that has waited in vain, which then has a refusal, and once the run is ending."""
+        """Also true for a Service for which no room will come, which then has a refusal, and once the run is ending."""
         if self._is_ending():
             return True
         ticket, namespace, now = self._tickets[key], self._namespaces[key.namespace], time.monotonic()
         with self._lock:
+            # Older releases of Knative try no pod in a dry run, so nothing has said this yet.
+            if limit := quota.too_small(namespace.limits or [], ticket.one_pod):
+                ticket.refusal = _never_fits(key, limit)
+                return True
             if shortage := self._in_namespace(ticket, namespace, now):
                 return self._gives_up(ticket, namespace.window, shortage, now)
             if self._window.is_full(now):
@@ -276,6 +280,14 @@ class Room:
         except KnopsError:
             # The Revisions' own complaints then set the pace.
             return None
+
+
+def _never_fits(key: Key, limit: Limit) -> KnopsError:
+    return KnopsError(
+        f"not started, since its pod needs more than the whole quota {limit.quota} of namespace {key.namespace} "
+        f"({limit.text} in use)",
+        "Raise the quota, or lower the pod's resources with patches, and run again",
+    )
 
 
 def _ticket(key: Key, starts: Sequence[Start]) -> _Ticket:

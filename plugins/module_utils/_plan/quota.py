@@ -91,6 +91,11 @@ def exceeded(now: Iterable[Limit], more: Amounts) -> Limit | None:
     )
 
 
+def too_small(now: Iterable[Limit], pod: Amounts) -> Limit | None:
+    """The first limit that would have no room for this pod even if nothing else ran."""
+    return exceeded((limit._replace(used=Fraction(0)) for limit in now), pod)
+
+
 def can_never_fit(refusal: str) -> bool:
     """Whether the API server's "exceeded quota" is about a pod that even an unused quota has no room for."""
     found = _REFUSAL.search(refusal)

@@ -156,10 +156,20 @@ def test_the_clock_stops_for_a_pod_that_waits_for_our_others_to_leave(monkeypatc
 
 
 def test_where_no_room_comes_all_give_up_together_and_none_is_started(monkeypatch):
-    model = Model(monkeypatch, quota=0)
+    model = Model(monkeypatch, quota=1)
+    model.placed["somebody-elses"] = float("inf")
 
     model.restore(30, wait_timeout=100)
 
     assert (model.created, len(model.refusals)) == ({}, 30)
-    assert "the quota small of namespace shop has 0 of 0 pods in use" in model.refusals["app-0"]
+    assert "the quota small of namespace shop has 1 of 1 pods in use" in model.refusals["app-0"]
     assert 100 <= model.now <= 105
+
+
+def test_a_pod_that_is_larger_than_the_whole_quota_does_not_wait(monkeypatch):
+    model = Model(monkeypatch, quota=0)
+
+    model.restore(30, wait_timeout=100)
+
+    assert (model.created, len(model.refusals), model.now) == ({}, 30, 2)
+    assert "needs more than the whole quota small of namespace shop" in model.refusals["app-0"]
