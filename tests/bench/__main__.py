@@ -57,7 +57,7 @@ def arguments():
     add("--generation", type=at_least(3), default=1000, help="the old Service's")
     add("--images", type=at_least(1), default=20, help="how many images are copied")
     add("--pod-services", type=at_least(1), default=24, help="the fleet's size in the part pods")
-    add("--rounds", type=at_least(1), default=3, help="how often each method of the part pods runs")
+    add("--rounds", type=at_least(1), default=5, help="how often each method of the part pods runs")
     add("--room-services", type=at_least(1), default=60, help="the fleet's size in the part room")
     add("--quota", type=at_least(1), default=5, help="how many pods the part room allows")
     add("--image", default="dev.local/slow:1", help="what the Services run")

@@ -41,6 +41,14 @@ class Bench:
         say(title)
         return self.report.add(title, self.measure(method, members))
 
+    def take_turns(self, methods, rounds, run):
+        """{title: its runs}, each made by run(title, method). Turns let a busy moment hit all the methods alike."""
+        runs = {title: [] for title in methods}
+        for _ in range(rounds):
+            for title, method in methods.items():
+                runs[title].append(run(title, method))
+        return runs
+
     def empty_target(self):
         say("emptying the target")
         fleets.clear(self.target, [member for fleet in self.deployed for member in fleet])

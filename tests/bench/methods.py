@@ -52,24 +52,27 @@ def call(meter, module, **options):
 def floor(meter, bench, fleet, annotations=None, further_annotations=None):
     """A plain Service for each Route, and a plain Configuration for each further Revision, all at once."""
     further = [Member(m.namespace, f"{m.name}-more-{n}") for m in fleet for n in range(1, m.revisions)]
-    _create_at_once(meter, bench, {"Service": (fleet, annotations), "Configuration": (further, further_annotations)})
+    services = [_plain("Service", member, bench, annotations) for member in fleet]
+    configurations = [_plain("Configuration", member, bench, further_annotations) for member in further]
+    target = _create_at_once(meter, [*services, *configurations])
+    wait_ready(target, "Service", fleet)
+    wait_ready(target, "Configuration", further)
 
 
 def plain(meter, bench, fleet):
     """A plain Service for each member, all at once."""
-    _create_at_once(meter, bench, {"Service": (fleet, None)})
+    target = _create_at_once(meter, [_plain("Service", member, bench) for member in fleet])
+    wait_ready(target, "Service", fleet)
 
 
-def _create_at_once(meter, bench, kinds):
-    """kinds has, for each kind, the members and their template's annotations."""
+def _plain(kind, member, bench, annotations=None):
+    spec = {"template": version(bench.options.image, 1, annotations)}
+    return manifest(kind, member.name, spec, namespace=member.namespace)
+
+
+def _create_at_once(meter, objects):
     target = Cluster(meter.target.kubeconfig)
-    for namespace in namespaces(kinds["Service"][0]):
+    for namespace in {obj["metadata"]["namespace"] for obj in objects}:
         target.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}})
-    objects = [
-        manifest(kind, m.name, {"template": version(bench.options.image, 1, annotations)}, namespace=m.namespace)
-        for kind, (members, annotations) in kinds.items()
-        for m in members
-    ]
-    side_by_side(lambda obj: target.create(obj, obj["metadata"]["namespace"]), objects, workers=32)
-    for kind, (members, _annotations) in kinds.items():
-        wait_ready(target, kind, members)
+    side_by_side(target.create, objects, workers=32)
+    return target

@@ -12,7 +12,7 @@ from tests.support.knative import side_by_side, to
 
 # How many of the migrated Services are really deployed to. For the rest, the generation labels are checked.
 DEPLOYED_TO = 8
-ROUNDS = 5
+ROUNDS = 15
 
 
 def ours(bench, fleet):
@@ -90,7 +90,7 @@ def generation(bench, fleet):
 
 
 def one(bench, fleet):
-    """What Ansible's own start leaves to be gained. The playbooks take turns, so that a busy moment hits all."""
+    """What Ansible's own start leaves to be gained."""
     fleets.clear(bench.target, fleet)
     bench.measure(methods.migrate, fleet)
     playbooks = {
@@ -100,9 +100,8 @@ def one(bench, fleet):
         "verify.yml, one Service": methods.verify,
     }
     say(f"{ROUNDS} rounds of the playbooks for one Service")
-    rounds = [[bench.measure(method, fleet) for method in playbooks.values()] for _ in range(ROUNDS)]
-    runs = zip(playbooks, zip(*rounds, strict=True), strict=True)
-    medians = {title: bench.report.add_median(title, each) for title, each in runs}
+    runs = bench.take_turns(playbooks, ROUNDS, lambda _title, method: bench.measure(method, fleet))
+    medians = {title: bench.report.add_median(title, each) for title, each in runs.items()}
     ping = medians.pop("a playbook that runs ping")
     for title, run in medians.items():
         bench.report.fact(f"{title}, times ping", run.seconds / ping.seconds)

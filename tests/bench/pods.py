@@ -24,10 +24,11 @@ def pods(bench, fleet):
         peers["the floor, with no pod"] = partial(methods.floor, annotations=NO_POD, further_annotations=NO_POD)
     else:
         bench.report.notes.append("NOT MEASURED: start_pods=false, as the target lacks allow-zero-initial-scale.")
-    runs = {title: [] for title in peers | ours}
-    for _ in range(bench.options.rounds):
-        for title, method in (peers | ours).items():
-            runs[title].append(_counting_pods(bench, title, method, fleet, judged=title in ours))
+
+    def run_once(title, method):
+        return _counting_pods(bench, title, method, fleet, judged=title in ours)
+
+    runs = bench.take_turns(peers | ours, bench.options.rounds, run_once)
     medians = {title: bench.report.add_median(title, each) for title, each in runs.items()}
     for title in [title for title in runs if title != PLAIN]:
         bench.report.fact(f"{title}, times the plain Services", medians[title].seconds / medians[PLAIN].seconds)
