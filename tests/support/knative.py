@@ -116,9 +116,14 @@ class Cluster(Api):
 
         def settled(service):
             parts = [condition(service, part) for part in ("ConfigurationsReady", "RoutesReady")]
-            return all(c.get("status") in ("True", "False") and c.get("reason") != "NotOwned" for c in parts) and (
+            return all(map(is_decided, parts)) and (
                 ready(service, "RoutesReady") or not ready(service, "ConfigurationsReady") or failed_for_good(service)
             )
+
+        def is_decided(part):
+            # Knative tries again, as when a deleted Revision of the same name still has its Deployment.
+            is_in_the_way = part.get("reason") == "NotOwned" or "that we do not own" in part.get("message", "")
+            return part.get("status") in ("True", "False") and not is_in_the_way
 
         def failed_for_good(service):
             # A Route reports a missing Revision for a moment when one update both makes it and names it.
