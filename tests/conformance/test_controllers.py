@@ -176,6 +176,17 @@ def test_a_pod_with_no_node_is_a_passing_failure(source, namespace):
     source.wait("Service", namespace, "app", ready)
 
 
+def test_the_deployment_of_a_deleted_revision_is_a_passing_failure_for_the_next_of_its_name(source, namespace):
+    with source.uncollected_deployment(namespace, "app-00001"):
+        source.apply_template(namespace, "app", template("dev.local/app:1"))
+        source.wait("Revision", namespace, "app-00001", lambda revision: reason(revision) == "NotOwned")
+        service = source.wait(
+            "Service", namespace, "app", lambda s: reason(s, "ConfigurationsReady") == "RevisionFailed"
+        )
+        assert "that we do not own" in condition(service, "ConfigurationsReady")["message"]
+    source.wait("Service", namespace, "app", ready)
+
+
 def test_a_long_name_is_shortened_with_a_hash(source, namespace):
     revision = source.deploy(namespace, "a" * 63, "dev.local/app:1")
     assert revision == "a" * 25 + "b06521f39153d618550606be297466d5-00001"

@@ -5,12 +5,13 @@ import json
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
 from tests.cluster.api import until
 from tests.support import faults, histories, judge, modules, playbook
-from tests.support.knative import KNATIVE, LATEST, ready, side_by_side, to
+from tests.support.knative import KNATIVE, LATEST, condition, ready, side_by_side, template, to
 from tests.support.move import outcomes
 
 HOLD = "knops.knative/hold"
@@ -166,6 +167,33 @@ def test_a_revision_that_fails_at_the_target_gives_the_service_back(source, targ
     assert result["services"][0]["traffic"] == [{"revision": "app-00002", "percent": 100, "tag": None}]
     assert_given_back(target, namespace, serving, move)
     assert judge.deploy_fault(target, namespace, "app", 2) is None
+
+
+def test_a_deploy_right_after_an_undo_lands_once_the_old_deployment_is_gone(source, target, namespace, serving, move):
+    source.deploy(namespace, "app", "dev.local/new:3")
+    move.fail(image_map={"dev.local/new": "dev.local/broken"})
+
+    with target.uncollected_deployment(namespace, "app-00003"):
+        target.apply_template(namespace, "app", template("dev.local/next:1"))
+        target.wait("Revision", namespace, "app-00003", lambda r: condition(r).get("reason") == "NotOwned")
+        assert target.snapshot(namespace, "app").split == serving.split
+
+    target.settle(namespace, "app")
+    assert judge.state_faults(target.snapshot(namespace, "app"), [("dev.local/next:1", 100)]) == []
+
+
+def test_an_import_right_after_an_undo_waits_until_the_old_deployment_is_gone(source, target, namespace, serving, move):
+    source.deploy(namespace, "app", "dev.local/new:3")
+    move.fail(image_map={"dev.local/new": "dev.local/broken"})
+
+    with ThreadPoolExecutor() as pool, target.uncollected_deployment(namespace, "app-00003"):
+        retry = pool.submit(move.run)
+        target.wait("Revision", namespace, "app-00003", lambda r: condition(r).get("reason") == "NotOwned")
+        # Long enough for the import to have seen it too.
+        assert not wait([retry], timeout=2).done
+
+    assert outcomes(retry.result()) == {"app": "updated"}
+    move.assert_restored(others=serving.revisions, old_split=serving.split)
 
 
 def test_a_time_out_gives_the_service_back(source, target, namespace, serving, move):

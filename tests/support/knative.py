@@ -1,6 +1,7 @@
 """A test's hands on a cluster: deploy, split traffic, and read the four objects that make up a Service."""
 
 import secrets
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -183,6 +184,27 @@ class Cluster(Api):
         finally:
             self.delete("Pod", namespace, revision)
             nudge()
+
+    @contextmanager
+    def uncollected_deployment(self, namespace, revision):
+        """Keep the Deployment of a deleted Revision, as a garbage collector that is behind does."""
+        name, uid = f"{revision}-deployment", str(uuid.uuid4())
+        labels = {KNATIVE + "revision": revision, KNATIVE + "revisionUID": uid}
+        owner = {"apiVersion": SERVING, "kind": "Revision", "name": revision, "uid": uid, "controller": True}
+        pod = {"metadata": {"labels": labels}, "spec": {"containers": [{"name": "app", "image": "dev.local/app"}]}}
+        deployment = {
+            "apiVersion": "apps/v1",
+            "kind": "Deployment",
+            "metadata": {"name": name, "labels": labels, "ownerReferences": [owner], "finalizers": ["tests/behind"]},
+            "spec": {"replicas": 0, "selector": {"matchLabels": labels}, "template": pod},
+        }
+        self.wait_gone("Deployment", namespace, name)
+        self.create(deployment, namespace)
+        self.delete("Deployment", namespace, name)
+        try:
+            yield
+        finally:
+            self.patch("Deployment", namespace, name, {"metadata": {"finalizers": None}})
 
     def snapshot(self, namespace, name):
         revisions = self.list("Revision", namespace, f"{KNATIVE}configuration={name}")

@@ -20,6 +20,7 @@ KINDS = {
     "Revision": (f"/apis/{SERVING}", "revisions", ""),
     "Route": (f"/apis/{SERVING}", "routes", ""),
     "CoreService": ("/api/v1", "services", ROUTE),
+    "Deployment": ("/apis/apps/v1", "deployments", REVISION_UID),
     "Pod": ("/api/v1", "pods", REVISION_UID),
     "ConfigMap": ("/api/v1/namespaces/knative-serving", "configmaps", ""),
     **{

@@ -27,6 +27,13 @@ class RevisionController(Controller):
                 return
             await self._resolve(revision, conditions)
 
+        # The stand-in makes no Deployments, so any that has the name is another's.
+        deployment = f"{name_of(revision)}-deployment"
+        if self.cache.get("Deployment", revision["metadata"]["namespace"], deployment):
+            message = f'The name is taken by a Deployment "{deployment}" that we do not own.'
+            conditions.mark("ResourcesAvailable", "False", "NotOwned", message)
+            raise Retry(message)
+
         image = revision["spec"]["containers"][0]["image"]
         started = self._started.setdefault(revision["metadata"]["uid"], time.monotonic())
         left = started + (SECONDS_IF_SLOW if "slow" in image else SECONDS_TO_START) - time.monotonic()
