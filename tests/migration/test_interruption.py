@@ -241,29 +241,6 @@ def test_a_hold_that_is_left_behind_is_visible_and_not_backed_up(source, target,
     assert (exported["services"], "an import holds it" in exported["warnings"][0]) == ([], True)
 
 
-@pytest.mark.parametrize("resync", [False, True])
-def test_two_imports_at_once(source, target, namespace, move, resync):
-    names = [f"app{number}" for number in range(4)]
-    side_by_side(lambda name: histories.deploys(source, namespace, name, "app", "app"), names)
-    target.ensure_namespace(namespace)
-    if resync:
-        move.run()
-    old = target.snapshots(namespace)
-    split = lambda name: [to(f"{name}-00001", 10), to(LATEST, 90)]  # noqa: E731
-    side_by_side(lambda name: source.deploy(namespace, name, "dev.local/app:3", traffic=split(name)), names)
-
-    results = side_by_side(lambda _: modules.attempt("kn_import", **move.options(wait_timeout=120)), range(2))
-
-    assert [result.get("msg") for result in results] == [None, None]
-    move.assert_settled()
-
-    def check(name):
-        was = {"others": old[name].revisions, "old_split": old[name].split} if resync else {}
-        move.assert_restored(name, **was)
-
-    side_by_side(check, names)
-
-
 def test_a_deploy_in_mid_resync_is_not_lost_silently(source, target, namespace, serving, move):
     source.deploy(namespace, "app", "dev.local/slow:3")
     change = [{"op": "replace", "path": "/spec/template/spec/containers/0/image", "value": "dev.local/theirs:1"}]

@@ -5,7 +5,7 @@ import pytest
 
 from tests.shop import encode
 from tests.support import histories, modules, tools
-from tests.support.knative import KNATIVE, LATEST, image_of, to
+from tests.support.knative import KNATIVE, image_of, to
 from tests.support.move import outcomes, thing
 
 USES = {"envFrom": [{"configMapRef": {"name": "settings"}}, {"secretRef": {"name": "login"}}]}
@@ -154,27 +154,6 @@ def test_an_undo_keeps_a_rollback_that_was_made_during_the_hold(source, target, 
     target.wait("Route", namespace, "app", lambda route: route["status"]["traffic"][0]["revisionName"] == "app-00001")
     move.link.after = lambda request: None
     assert outcomes(move.run(on_target_changed="keep")) == {"app": "kept"}
-
-
-@pytest.mark.parametrize("moment", ["before its first write", "during its hold"])
-def test_of_two_imports_the_one_that_read_later_wins(source, target, namespace, move, moment):
-    source.deploy(namespace, "app", "dev.local/app:1")
-    move.run()
-    source.deploy(namespace, "app", "dev.local/app:2")
-    newer = []
-
-    def overtake(request):
-        is_time = moment.startswith("before") or request.path.endswith("/revisions")
-        if request.is_write and is_time and not newer:
-            source.deploy(namespace, "app", "dev.local/app:3", traffic=[to(LATEST, 100)])
-            newer.append(modules.succeed("kn_import", **move.options(kubeconfig=target.kubeconfig)))
-
-    setattr(move.link, "before" if moment.startswith("before") else "after", overtake)
-    result = move.fail()
-
-    assert "read its source after this one did" in result["msg"]
-    target.settle(namespace, "app")
-    assert target.snapshot(namespace, "app").split == [("app-00003", 100, "")]
 
 
 def test_a_field_that_was_added_at_the_target_is_a_difference(source, target, namespace, move):

@@ -31,14 +31,19 @@ def converge(writer: ServiceWriter) -> KnopsError | None:
 
 
 def _until_done(writer: ServiceWriter) -> None:
+    # A hold that was there before may be a killed import's. Any that comes later is that of a running one.
+    first_hold = writer.plan.parts.hold
     for rounds_left in reversed(range(_ROUNDS)):
         try:
-            _give_way_to_newer_import(writer)
+            _give_way_to_newer_import(writer, first_hold)
             steps.forward(writer)
             return
         except Stale as error:
             if not rounds_left:
                 raise KnopsError(error.cause, "Run again when nothing else writes to it") from None
+            if writer.holds:
+                # We had replaced it, so it comes back only if its import runs.
+                first_hold = None
             writer.holds, writer.needed = False, set()
             _refuse_to_plan_again(writer, error)
             writer.warnings.append(f"{error} The import planned again, and has put the backup's state over that.")
@@ -60,9 +65,10 @@ def _refuse_to_plan_again(writer: ServiceWriter, error: Stale) -> None:
         raise KnopsError(error.cause, 'Make the same change at the source, or set on_target_changed to "overwrite"')
 
 
-def _give_way_to_newer_import(writer: ServiceWriter) -> None:
+def _give_way_to_newer_import(writer: ServiceWriter, first_hold: str | None) -> None:
     def newer_hold(parts: ServiceParts) -> str | None:
-        return "another import to end" if writer.run.gives_way_to(parts.hold) else None
+        gives_way = writer.run.gives_way_to(parts.hold, is_running=parts.hold != first_hold)
+        return "another import to end" if gives_way else None
 
     gave_way = bool(newer_hold(writer.plan.parts))
     if gave_way:

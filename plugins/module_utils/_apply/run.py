@@ -9,6 +9,7 @@ import threading
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from functools import cached_property
+from typing import NamedTuple
 
 from .._model.objects import Key
 from .._plan.field_managers import time_in
@@ -49,6 +50,21 @@ class Run:
         """A time that is yet to come is that of a wrong clock."""
         return other is not None and self.read_at < other <= now()
 
-    def gives_way_to(self, hold: str | None) -> bool:
-        found = re.search(r" of (\S+)\)$", hold or "")
-        return hold != self.mark and self.is_older_than(time_in(found[1]) if found else None)
+    def gives_way_to(self, hold: str | None, *, is_running: bool) -> bool:
+        """Exactly one of two running imports does, or each would keep taking the hold from the other."""
+        ours, theirs = _rank(self.mark), _rank(hold or "")
+        if ours is None or theirs is None:
+            return False
+        # A killed import whose clock ran ahead must not keep all later ones waiting.
+        return ours < theirs and (is_running or theirs.read_at <= now())
+
+
+class _Rank(NamedTuple):
+    read_at: datetime
+    # Decides between two that read in the same millisecond.
+    name: str
+
+
+def _rank(mark: str) -> _Rank | None:
+    found = re.search(r"\(run (\S+) of (\S+)\)$", mark)
+    return _Rank(read_at, found[1]) if found and (read_at := time_in(found[2])) else None
