@@ -1,7 +1,10 @@
 """What a restore relies on in Knative's controllers. The stand-in and real Knative must both pass."""
 
+import pytest
+
 from tests.cluster.api import SERVING, until
 from tests.support.knative import KNATIVE, LATEST, condition, image_of, manifest, ready, split, template, to, urls
+from tests.support.policy import deploy_held_up
 from tests.support.recorder import Recorder
 
 PARKED = {"parked": "not a label value!"}
@@ -185,6 +188,15 @@ def test_the_deployment_of_a_deleted_revision_is_a_passing_failure_for_the_next_
         )
         assert "that we do not own" in condition(service, "ConfigurationsReady")["message"]
     source.wait("Service", namespace, "app", ready)
+
+
+def test_a_service_that_cannot_write_its_configuration_keeps_the_old_status_under_the_new_generation(source, namespace):
+    source.deploy(namespace, "app", "dev.local/broken:1")
+    with deploy_held_up(source, namespace, "app", template("dev.local/app:2")) as service:
+        assert (reason(service), reason(service, "ConfigurationsReady")) == ("NewObservedGenFailure", "RevisionFailed")
+        assert service["status"]["latestCreatedRevisionName"] == "app-00001"
+        with pytest.raises(TimeoutError):
+            source.settle(namespace, "app", timeout=1)
 
 
 def test_a_long_name_is_shortened_with_a_hash(source, namespace):

@@ -1,13 +1,15 @@
 """kn_export only reads, selects what it is asked for, and gives the same bytes for the same state."""
 
 import itertools
+import json
 import stat
 
 import pytest
 from ansible_collections.knops.knative.plugins.module_utils._formats.read import read_bundle
 
 from tests.support import histories, judge, modules
-from tests.support.knative import side_by_side, to
+from tests.support.knative import side_by_side, split, template, to
+from tests.support.policy import deploy_held_up
 
 
 @pytest.fixture(scope="module")
@@ -88,6 +90,26 @@ def test_a_deploy_in_mid_export_gives_the_state_before_or_after(source, target, 
 
     target.ensure_namespace(namespace)
     side_by_side(interrupted, itertools.product(["before", "after"], ["services", "configurations", "revisions"]))
+
+
+@pytest.mark.parametrize("read_by", ["kn_export", "kubectl get ksvc,revisions"])
+def test_a_deploy_that_knative_has_yet_to_pass_on_is_not_taken_for_the_old_revision(
+    source, target, namespace, tmp_path, read_by
+):
+    backup, env = tmp_path / "backup.yaml", [{"name": "MODE", "value": "new"}]
+    source.deploy(namespace, "app", "dev.local/app:1")
+    # It only adds a field, as a new entry in config-defaults does without making a Revision.
+    with deploy_held_up(source, namespace, "app", template("dev.local/app:1", container={"env": env})) as service:
+        if read_by == "kn_export":
+            modules.succeed("kn_export", kubeconfig=source.kubeconfig, namespaces=[namespace], dest=backup)
+        else:
+            items = [service, *source.list("Revision", namespace)]
+            backup.write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
+
+    modules.succeed("kn_import", kubeconfig=target.kubeconfig, src=backup)
+
+    assert split(target.settle(namespace, "app")) == [("app-00002", 100, "")]
+    assert target.get("Revision", namespace, "app-00002")["spec"]["containers"][0]["env"] == env
 
 
 @pytest.mark.parametrize(("layout", "format"), [("file", "bundle"), ("tree", "bundle"), ("tree", "kn")])

@@ -116,6 +116,9 @@ class Cluster(Api):
         """The Service, once it is Ready or has failed, and its Route has caught up."""
 
         def settled(service):
+            if condition(service).get("reason") == "NewObservedGenFailure":
+                # The other conditions are still those of the deploy before.
+                return False
             parts = [condition(service, part) for part in ("ConfigurationsReady", "RoutesReady")]
             return all(map(is_decided, parts)) and (
                 ready(service, "RoutesReady") or not ready(service, "ConfigurationsReady") or failed_for_good(service)

@@ -4,6 +4,7 @@
 from contextlib import contextmanager
 
 from tests.cluster.api import ADMISSION, ApiError, until
+from tests.support.knative import manifest
 
 
 @contextmanager
@@ -33,3 +34,12 @@ def policy(cluster, namespace, expression, probe, resources=("configurations",))
     finally:
         for kind in specs:
             cluster.delete(f"{ADMISSION}/{kind}", None, namespace)
+
+
+@contextmanager
+def deploy_held_up(cluster, namespace, name, new_template):
+    """Deploy to a Service whose controller cannot write the Configuration, as in a conflict. Yields the Service."""
+    probe = manifest("Configuration", "probe", {"template": new_template})
+    with policy(cluster, namespace, "false", probe):
+        generation = cluster.apply_template(namespace, name, new_template)["metadata"]["generation"]
+        yield cluster.wait("Service", namespace, name, lambda s: s["status"]["observedGeneration"] == generation)

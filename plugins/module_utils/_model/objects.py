@@ -72,6 +72,9 @@ def condition(obj: Object | None, kind: str = "Ready") -> Object:
 
 def is_current(obj: Object) -> bool:
     """Whether the status describes this spec."""
+    if obj.get("kind") == "Service" and condition(obj).get("reason") == "NewObservedGenFailure":
+        # Knative raises observedGeneration even where it could not pass the change on to the Configuration.
+        return False
     return bool(dig(obj, "status", "observedGeneration") == obj["metadata"].get("generation"))
 
 
