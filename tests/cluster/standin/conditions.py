@@ -27,7 +27,9 @@ class Conditions:
         self.before = {c["type"]: c for c in obj.setdefault("status", {}).get("conditions", [])}
         self.current = {kind: {"type": kind, "status": "Unknown"} for kind in ("Ready", *parts)} | self.before
         if not observed(obj):
-            self.mark("Ready", "Unknown", "NewObservedGenFailure", "this generation has not been dealt with")
+            self.mark("Ready", "Unknown")
+            # A part that failed before makes it False, but still under this reason.
+            self.current["Ready"] |= {"reason": "NewObservedGenFailure", "message": "this generation is not dealt with"}
 
     def mark(self, kind, status, reason="", message=""):
         details = {key: value for key, value in (("reason", reason), ("message", message)) if value}
