@@ -58,9 +58,10 @@ def test_what_a_sink_binding_injected_does_not_pin_the_target(source, target, na
 
     assert outcomes(result, "objects") == dict.fromkeys(["binding", "broker", namespace], "created")
     assert "at-the-source" not in str(target.snapshot(namespace, "app"))
-    target.deploy(
-        namespace, "app", "dev.local/app:1", container=injected("at-the-target"), pod={"enableServiceLinks": False}
-    )
+    # With the sink injected again nothing may differ, and then only a write by a new field manager is stored.
+    edit = {"spec": {"template": template("dev.local/app:1", container=injected("at-the-target"))}}
+    target.patch("Service", namespace, "app", edit, fieldManager="a-colleague")
+    target.settle(namespace, "app")
     move.assert_only_noted(include=["eventing"])
 
     source.deploy(namespace, "app", "dev.local/app:2", "app-v2", container=injected("at-the-source"))
