@@ -4,7 +4,7 @@ import pytest
 
 from tests.cluster.api import SERVING, until
 from tests.support.knative import KNATIVE, LATEST, condition, image_of, manifest, ready, split, template, to, urls
-from tests.support.policy import deploy_held_up
+from tests.support.policy import deploy_held_up, routes_held_up
 from tests.support.recorder import Recorder
 
 PARKED = {"parked": "not a label value!"}
@@ -195,6 +195,16 @@ def test_a_service_that_cannot_write_its_configuration_keeps_the_old_status_unde
     with deploy_held_up(source, namespace, "app", template("dev.local/app:2")) as service:
         assert (reason(service), reason(service, "ConfigurationsReady")) == ("NewObservedGenFailure", "RevisionFailed")
         assert service["status"]["latestCreatedRevisionName"] == "app-00001"
+        with pytest.raises(TimeoutError):
+            source.settle(namespace, "app", timeout=1)
+
+
+def test_a_service_that_cannot_write_its_route_is_ready_with_the_old_split(source, namespace):
+    old = source.deploy(namespace, "app", "dev.local/app:1")
+    new = source.deploy(namespace, "app", "dev.local/app:2")
+    with routes_held_up(source, namespace):
+        source.patch("Service", namespace, "app", {"spec": {"traffic": [to(old, 100)]}})
+        assert split(source.wait("Service", namespace, "app", ready)) == [(new, 100, "")]
         with pytest.raises(TimeoutError):
             source.settle(namespace, "app", timeout=1)
 

@@ -13,6 +13,7 @@ from tests.cluster.api import until
 from tests.support import faults, histories, judge, modules, playbook
 from tests.support.knative import KNATIVE, LATEST, condition, ready, side_by_side, template, to
 from tests.support.move import outcomes
+from tests.support.policy import routes_held_up
 
 HOLD = "knops.knative/hold"
 
@@ -207,6 +208,17 @@ def test_a_time_out_gives_the_service_back(source, target, namespace, serving, m
     assert_given_back(target, namespace, serving, move)
     move.run()
     move.assert_restored(others=serving.revisions, old_split=serving.split)
+
+
+def test_a_ready_service_whose_route_lacks_the_new_split_is_no_success(source, target, namespace, serving, move):
+    source.set_traffic(namespace, "app", to("app-00002", 60, "stable"), to(LATEST, 40))
+
+    with routes_held_up(target, namespace):
+        assert "raise wait_timeout" in move.fail(wait_timeout=5, verify=False)["msg"]
+        assert target.snapshot(namespace, "app").split == serving.split
+
+    move.run()
+    move.assert_restored(old_split=serving.split)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -119,10 +119,20 @@ class Cluster(Api):
             if condition(service).get("reason") == "NewObservedGenFailure":
                 # The other conditions are still those of the deploy before.
                 return False
+            if ready(service) and not has_its_route(service):
+                return False
             parts = [condition(service, part) for part in ("ConfigurationsReady", "RoutesReady")]
             return all(map(is_decided, parts)) and (
                 ready(service, "RoutesReady") or not ready(service, "ConfigurationsReady") or failed_for_good(service)
             )
+
+        def has_its_route(service):
+            # Where Knative could not write the Route, as in a conflict, the Service is Ready with the old one.
+            route = self.get("Route", namespace, name)
+            return bool(route) and ready(route) and targets(route) == targets(service)
+
+        def targets(obj):
+            return [(t.get("revisionName"), t.get("percent") or 0, t.get("tag")) for t in obj["spec"]["traffic"]]
 
         def is_decided(part):
             # Knative tries again, as when a deleted Revision of the same name still has its Deployment.

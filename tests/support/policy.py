@@ -43,3 +43,9 @@ def deploy_held_up(cluster, namespace, name, new_template):
     with policy(cluster, namespace, "false", probe):
         generation = cluster.apply_template(namespace, name, new_template)["metadata"]["generation"]
         yield cluster.wait("Service", namespace, name, lambda s: s["status"]["observedGeneration"] == generation)
+
+
+def routes_held_up(cluster, namespace):
+    """No Service's controller can write its Route, as in a conflict."""
+    probe = manifest("Route", "probe", {"traffic": [{"revisionName": "probe", "percent": 100}]})
+    return policy(cluster, namespace, "false", probe, resources=("routes",))
