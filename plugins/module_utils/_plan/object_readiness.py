@@ -38,7 +38,9 @@ def patience(found: Object) -> float:
     handler = handler_of(key_of(found))
     if not has_status(found):
         return SECONDS_FOR_A_STATUS
-    is_false = condition(found, condition_of(found) or "").get("status") == "False"
+    said = condition(found, condition_of(found) or "")
+    # An event source passes its Deployment's reason on, and is False for as long as that pod takes to start.
+    is_false = said.get("status") == "False" and said.get("reason") != "MinimumReplicasUnavailable"
     return handler.seconds_while_false if is_false else handler.seconds_to_get_ready
 
 
