@@ -40,8 +40,9 @@ def patience(found: Object) -> float:
         return SECONDS_FOR_A_STATUS
     said = condition(found, condition_of(found) or "")
     # An event source passes its Deployment's reason on, and is False for as long as that pod takes to start.
-    is_false = said.get("status") == "False" and said.get("reason") != "MinimumReplicasUnavailable"
-    return handler.seconds_while_false if is_false else handler.seconds_to_get_ready
+    is_starting = said.get("reason") == "MinimumReplicasUnavailable"
+    is_false = said.get("status") == "False"
+    return handler.seconds_while_false if is_false and not is_starting else handler.seconds_to_get_ready
 
 
 def reason(found: Object) -> str:
