@@ -8,7 +8,7 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils._model.objects import Object
+from ..module_utils._core.objects import Object
 from ..module_utils._report.table import table
 from ..plugin_utils._approval import artifact
 from ..plugin_utils._summing import Results, summing_table, total

@@ -62,7 +62,7 @@ commit:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._model.objects import Object
+from ..module_utils._core.objects import Object
 from ..module_utils._module.run import Call, run
 from ..module_utils._tasks.git import fetch, push
 

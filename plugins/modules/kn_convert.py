@@ -130,7 +130,7 @@ summary:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._model.objects import Object
+from ..module_utils._core.objects import Object
 from ..module_utils._module import options
 from ..module_utils._module.run import Call, run
 from ..module_utils._tasks.kn_convert import convert

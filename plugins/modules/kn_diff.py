@@ -101,7 +101,7 @@ trimmed:
   type: dict
 """
 
-from ..module_utils._model.objects import Object
+from ..module_utils._core.objects import Object
 from ..module_utils._module import options
 from ..module_utils._module.private import PrivateModule
 from ..module_utils._module.run import Call, run

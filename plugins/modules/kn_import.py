@@ -311,7 +311,7 @@ differences:
   elements: dict
 """
 
-from ..module_utils._model.objects import Object
+from ..module_utils._core.objects import Object
 from ..module_utils._module import options
 from ..module_utils._module.private import PrivateModule
 from ..module_utils._module.reporting import reported

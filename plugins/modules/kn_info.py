@@ -244,6 +244,11 @@ findings:
   returned: when the Services could be read
   elements: dict
   contains:
+    code:
+      description: What kind of finding it is. Unlike the message, it stays the same in later releases.
+      type: str
+      sample: invalid-field
+      version_added: 1.2.0
     severity:
       description: V(error) for what blocks, and otherwise V(warning).
       type: str
@@ -296,7 +301,7 @@ trimmed:
   returned: when the result was over 400,000 bytes
 """
 
-from ..module_utils._model.objects import Object
+from ..module_utils._core.objects import Object
 from ..module_utils._module import options
 from ..module_utils._module.private import PrivateModule
 from ..module_utils._module.reporting import reported

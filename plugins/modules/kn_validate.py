@@ -73,6 +73,11 @@ findings:
   type: list
   elements: dict
   contains:
+    code:
+      description: What kind of finding it is. Unlike the message, it stays the same in later releases.
+      type: str
+      sample: invalid-field
+      version_added: 1.2.0
     severity:
       description: V(error) or V(warning).
       type: str
@@ -100,7 +105,7 @@ summary:
   sample: {services: 12, errors: 0, warnings: 1}
 """
 
-from ..module_utils._model.objects import Object
+from ..module_utils._core.objects import Object
 from ..module_utils._module import options
 from ..module_utils._module.private import PrivateModule
 from ..module_utils._module.run import Call, run

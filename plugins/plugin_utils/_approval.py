@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ..module_utils._errors import KnopsError
+from ..module_utils._core.errors import KnopsError
 from ._settings import as_map, is_unset
 
 

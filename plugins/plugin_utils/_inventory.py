@@ -11,6 +11,7 @@ from typing import Any
 from ansible.constants import LOCALHOST
 from ansible.inventory.manager import InventoryManager
 
+from ..module_utils._core.lists import some
 from ._settings import is_unset
 
 Groups = Mapping[str, Sequence[str]]
@@ -38,10 +39,9 @@ def unused_warning(groups: Groups) -> str | None:
     hosts = [host for host in groups.get("all", []) if host not in LOCALHOST]
     if not hosts:
         return None
-    named = ", ".join(hosts[:MOST_NAMED]) + (", ..." if hosts[MOST_NAMED:] else "")
     return (
-        f"The inventory's hosts ({named}) are not used: this playbook runs once, for localhost. To make each host a "
-        "target, add -e migrate_hosts=all, or name a group."
+        f"The inventory's hosts ({some(hosts, MOST_NAMED)}) are not used: this playbook runs once, for localhost. "
+        "To make each host a target, add -e migrate_hosts=all, or name a group."
     )
 
 

@@ -6,7 +6,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from ..module_utils._errors import KnopsError
+from ..module_utils._core.errors import KnopsError
 
 _USER_IN_URL = re.compile(r"(?i)^(https?://[^/]*|\w+://[^/]*:[^/]*)@")
 _LEAVES_REPOSITORY = re.compile(r"^[/~$]|(^|/)\.(\.|git)(/|$)")

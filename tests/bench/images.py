@@ -10,13 +10,13 @@ import threading
 import time
 from contextlib import ExitStack, contextmanager, suppress
 
-from ansible_collections.knops.knative.plugins.module_utils._images.inventory import inventory
-from ansible_collections.knops.knative.plugins.module_utils._images.logins import PullSecrets
-from ansible_collections.knops.knative.plugins.module_utils._images.skopeo import Skopeo
-from ansible_collections.knops.knative.plugins.module_utils._images.survey import survey
-from ansible_collections.knops.knative.plugins.module_utils._images.transfer import transfer
-from ansible_collections.knops.knative.plugins.module_utils._progress import Progress
-from ansible_collections.knops.knative.plugins.module_utils._transform.apply import transform
+from ansible_collections.knops.knative.plugins.module_utils._backup.pulled_images import inventory
+from ansible_collections.knops.knative.plugins.module_utils._backup.transform.apply import transform
+from ansible_collections.knops.knative.plugins.module_utils._core.progress import Progress
+from ansible_collections.knops.knative.plugins.module_utils._restore.images.apply import transfer
+from ansible_collections.knops.knative.plugins.module_utils._restore.images.logins import PullSecrets
+from ansible_collections.knops.knative.plugins.module_utils._restore.images.skopeo import Skopeo
+from ansible_collections.knops.knative.plugins.module_utils._restore.images.survey import survey
 
 from tests.bench.measure import Run
 from tests.bench.report import say

@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
-from ansible_collections.knops.knative.plugins.module_utils._cluster import exec_plugin, notices, saved_tokens
-from ansible_collections.knops.knative.plugins.module_utils._errors import KnopsError
+from ansible_collections.knops.knative.plugins.module_utils._cluster import notices
+from ansible_collections.knops.knative.plugins.module_utils._cluster.login import exec_plugin, saved_tokens
+from ansible_collections.knops.knative.plugins.module_utils._core.errors import KnopsError
 
 from tests.connections import servers
 

@@ -2,15 +2,15 @@
 """What only a real API server can confirm."""
 
 import pytest
-from ansible_collections.knops.knative.plugins.module_utils._cluster import kinds
 from ansible_collections.knops.knative.plugins.module_utils._cluster.client import Cluster
 from ansible_collections.knops.knative.plugins.module_utils._cluster.errors import ApiError, if_allowed
+from ansible_collections.knops.knative.plugins.module_utils._kinds import api
 
 
 def test_only_the_very_object_is_deleted(source, namespace):
     with Cluster({"kubeconfig": str(source.kubeconfig)}, "source") as cluster:
-        meta = cluster.create(kinds.CONFIG_MAP, {"metadata": {"namespace": namespace, "name": "a"}})["metadata"]
-        where = kinds.CONFIG_MAP, namespace, "a"
+        meta = cluster.create(api.CONFIG_MAP, {"metadata": {"namespace": namespace, "name": "a"}})["metadata"]
+        where = api.CONFIG_MAP, namespace, "a"
         for other in ({"uid": "other"}, {"uid": meta["uid"], "resource_version": "1"}):
             with pytest.raises(ApiError) as error:
                 cluster.delete(*where, **other)
@@ -25,8 +25,8 @@ def test_only_the_very_object_is_deleted(source, namespace):
 
 def test_the_servers_own_refusals_are_recognised(source, namespace):
     with Cluster({"kubeconfig": str(source.kubeconfig), "impersonate_user": "nobody"}, "source") as cluster:
-        assert if_allowed(lambda: cluster.listing(kinds.SERVICE, "")) is None
-        assert if_allowed(lambda: cluster.listing(kinds.CONFIG_MAP, namespace)) is None
+        assert if_allowed(lambda: cluster.listing(api.SERVICE, "")) is None
+        assert if_allowed(lambda: cluster.listing(api.CONFIG_MAP, namespace)) is None
 
         reply = cluster.through_proxy(namespace, "cart", 80, "GET", "/", {})
 

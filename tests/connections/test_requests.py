@@ -4,14 +4,15 @@
 import json
 
 import pytest
-from ansible_collections.knops.knative.plugins.module_utils._cluster import exchange, kinds, retry
+from ansible_collections.knops.knative.plugins.module_utils._cluster import exchange, retry
 from ansible_collections.knops.knative.plugins.module_utils._cluster.errors import ApiError, if_allowed
-from ansible_collections.knops.knative.plugins.module_utils._errors import KnopsError
+from ansible_collections.knops.knative.plugins.module_utils._core.errors import KnopsError
+from ansible_collections.knops.knative.plugins.module_utils._kinds import api
 
 from tests.connections.servers import status
 from tests.connections.world import b64
 
-SECRET = kinds.CORE["Secret"]
+SECRET = api.CORE["Secret"]
 NO_RIGHT = 'secrets "db" is forbidden: User "me" cannot get resource "secrets" in API group "" in the namespace "shop"'
 
 
@@ -99,11 +100,11 @@ def test_managed_fields_are_kept_and_shared(answering):
     item = {"metadata": {"managedFields": [applied, {"manager": "controller", "subresource": "status"}]}}
     cluster = answering((200, {"items": [item, item]}))
 
-    first, second = (found["metadata"]["managedFields"] for found in cluster.listing(kinds.SERVICE, "shop")[0])
+    first, second = (found["metadata"]["managedFields"] for found in cluster.listing(api.SERVICE, "shop")[0])
 
     assert first == [applied]
     assert first[0]["fieldsV1"] is second[0]["fieldsV1"]
-    assert cluster.listing(kinds.REVISION, "shop")[0][0]["metadata"] == {}
+    assert cluster.listing(api.REVISION, "shop")[0][0]["metadata"] == {}
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ import trustme
 import yaml
 from ansible_collections.knops.knative.plugins.module_utils._cluster import notices
 from ansible_collections.knops.knative.plugins.module_utils._cluster.client import Cluster
-from ansible_collections.knops.knative.plugins.module_utils._errors import KnopsError
+from ansible_collections.knops.knative.plugins.module_utils._core.errors import KnopsError
 
 from tests.cluster.programs import program
 from tests.connections import servers

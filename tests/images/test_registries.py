@@ -7,20 +7,20 @@ import threading
 from dataclasses import dataclass
 
 import pytest
-from ansible_collections.knops.knative.plugins.module_utils._errors import KnopsError
-from ansible_collections.knops.knative.plugins.module_utils._images.blame import blame
-from ansible_collections.knops.knative.plugins.module_utils._images.inventory import inventory
-from ansible_collections.knops.knative.plugins.module_utils._images.logins import PullSecrets
-from ansible_collections.knops.knative.plugins.module_utils._images.skopeo import Skopeo
-from ansible_collections.knops.knative.plugins.module_utils._images.survey import survey
-from ansible_collections.knops.knative.plugins.module_utils._images.transfer import transfer
-from ansible_collections.knops.knative.plugins.module_utils._model.problem import Effect
-from ansible_collections.knops.knative.plugins.module_utils._progress import Progress
-from ansible_collections.knops.knative.plugins.module_utils._transform.apply import transform
+from ansible_collections.knops.knative.plugins.module_utils._backup.pulled_images import inventory
+from ansible_collections.knops.knative.plugins.module_utils._backup.transform.apply import transform
+from ansible_collections.knops.knative.plugins.module_utils._core.errors import KnopsError
+from ansible_collections.knops.knative.plugins.module_utils._core.problem import Effect
+from ansible_collections.knops.knative.plugins.module_utils._core.progress import Progress
+from ansible_collections.knops.knative.plugins.module_utils._restore.images.apply import transfer
+from ansible_collections.knops.knative.plugins.module_utils._restore.images.logins import PullSecrets
+from ansible_collections.knops.knative.plugins.module_utils._restore.images.plan import problems_of
+from ansible_collections.knops.knative.plugins.module_utils._restore.images.skopeo import Skopeo
+from ansible_collections.knops.knative.plugins.module_utils._restore.images.survey import survey
 
 from tests.cluster.processes import free_ports
 from tests.fixtures.images import bundle, encoded, pull_secret, workload
-from tests.fixtures.objects import digest, to
+from tests.fixtures.objects import to
 
 PULLS = {"imagePullSecrets": [{"name": "pull"}]}
 
@@ -48,7 +48,7 @@ def run(old, new, tmp_path):
             meanwhile()
         with Progress(str(tmp_path / "progress")) as progress:
             done = transfer(planned.copies, skopeo, progress)
-        failures = [problem for each, error in done if error for problem in blame(error, each.vital_to, ())]
+        failures = [problem for each, error in done if error for problem in problems_of(error, each.vital_to, ())]
         found = {effect: [p for p in (*planned.problems, *failures) if p.effect is effect] for effect in Effect}
         return Told(
             [each.target for each, error in done if not error],

@@ -6,7 +6,7 @@ import re
 
 import pytest
 import yaml
-from ansible_collections.knops.knative.plugins.module_utils._errors import KnopsError
+from ansible_collections.knops.knative.plugins.module_utils._core.errors import KnopsError
 from ansible_collections.knops.knative.plugins.plugin_utils._approval import given_plan
 from ansible_collections.knops.knative.plugins.plugin_utils._inventory import own_path
 

@@ -6,7 +6,7 @@ import os
 
 import pytest
 
-from tests.migration.test_rights import rules, without
+from tests.migration.preflight.test_rights import rules, without
 from tests.support.knative import manifest, ready, template
 from tests.support.move import outcomes, thing
 

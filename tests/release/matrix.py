@@ -13,8 +13,8 @@ from tests.support.playbook import ROOT
 PACKAGES = ("ansible-core", "kubernetes")
 # What the versions of Python, Ansible and the client can change. Paths among the arguments win.
 TESTS = """
-tests/playbooks tests/unit tests/report tests/connections
-tests/migration/test_errors.py tests/migration/test_secrets.py tests/migration/test_preview.py
+tests/playbooks tests/unit tests/connections
+tests/migration/cluster/test_errors.py tests/migration/objects/test_secrets.py tests/migration/plan/test_preview.py
 """
 # These only run the playbooks that the other tests have run, for minutes more.
 SLOW = ("molecule", "demo", "runner")

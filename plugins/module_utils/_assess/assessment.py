@@ -3,26 +3,26 @@
 
 from __future__ import annotations
 
-from .._bundle import calls, uses
-from .._bundle.behind import StaysBehind
-from .._images import references
-from .._images.inventory import Image
+from .._backup.pulled_images import Image
+from .._backup.wanted import Wanted
+from .._core import image_names
+from .._core.bundle import Bundle, Workload
+from .._core.objects import Key, Object, identity
+from .._core.problem import Problem
 from .._kinds.conventions import is_system_namespace
-from .._model import images
-from .._model.bundle import Bundle, Workload
-from .._model.objects import Key, Object
-from .._transform.wanted import Wanted
-from .findings import EFFECTS, Finding
-from .names import identity, name_of
+from .._kinds.service_account import is_default_account
+from .._references import calls, edges
+from .findings import EFFECTS, effect_of
+from .names import name_of
 from .waves import waves
 
 
-def assessment(wanted: Wanted, found: list[Finding], pulled: list[Image], flows: list[tuple[str, str]]) -> Object:
+def assessment(wanted: Wanted, found: list[Problem], pulled: list[Image], flows: list[tuple[str, str]]) -> Object:
     source = wanted.before_maps
     callees = {name_of(key): list(map(name_of, keys)) for key, keys in calls.calls(source).items()}
     ordered = waves(callees)
     wave_of = {name: number for number, wave in enumerate(ordered, 1) for name in wave}
-    worst = {finding.key: finding.effect for finding in reversed(found)}
+    worst = {finding.key: effect_of(finding) for finding in reversed(found)}
     outside = _calls_outside(source)
     services = [
         _service(workload, wanted.target_keys[workload.key] in wanted.not_ready)
@@ -36,9 +36,9 @@ def assessment(wanted: Wanted, found: list[Finding], pulled: list[Image], flows:
     ]
     summary = {
         "services": len(services),
-        **{effect: sum(finding.effect == effect for finding in found) for effect in EFFECTS},
+        **{effect: sum(effect_of(finding) == effect for finding in found) for effect in EFFECTS},
         "images": len(pulled),
-        "registries": len({references.registry(image.source or image.target) for image in pulled}),
+        "registries": len({image_names.registry(image.source or image.target) for image in pulled}),
         "waves": len(ordered),
     }
     return {
@@ -46,7 +46,7 @@ def assessment(wanted: Wanted, found: list[Finding], pulled: list[Image], flows:
         "services": services,
         "images": [{"source": image.source, "target": image.target, "digest": image.digest} for image in pulled],
         "left_behind": list(map(identity, _left_behind(wanted))),
-        "findings": [finding.as_dict() for finding in found],
+        "findings": [finding.as_finding() | {"effect": effect_of(finding)} for finding in found],
         "waves": ordered,
         "events": [{"sender": sender, "receiver": receiver} for sender, receiver in flows],
     }
@@ -56,15 +56,15 @@ def _service(workload: Workload, is_not_ready: bool) -> Object:
     routed = {target["revision"] for target in workload.traffic} or {workload.latest_created}
     serving = [revision for revision in workload.revisions if revision.name in routed]
     is_known = len(serving) == len(routed) and all(revision.ready is not None for revision in serving)
-    used = sorted({use.key for use in uses.pod_uses(workload)})
+    used = sorted({use.key for use in edges.pod_uses(workload)})
     return {
         **identity(workload.key),
         "url": workload.url or None,
         "ready": False if is_not_ready else (is_known or None),
         "traffic": workload.traffic,
         "revisions": [revision.name for revision in workload.revisions],
-        "images": list(dict.fromkeys(image for revision in serving for image in images.of(revision.spec))),
-        "uses": [str(key) for key in used if (key.kind, key.name) != ("ServiceAccount", "default")],
+        "images": list(dict.fromkeys(image for revision in serving for image in image_names.of(revision.spec))),
+        "uses": [str(key) for key in used if not is_default_account(key)],
     }
 
 
@@ -84,5 +84,5 @@ def _calls_outside(bundle: Bundle) -> dict[Key, list[str]]:
 
 
 def _left_behind(wanted: Wanted) -> list[Key]:
-    matters = (problem.missing for problem in wanted.problems if isinstance(problem, StaysBehind))
+    matters = (problem.missing for problem in wanted.problems if problem.missing)
     return sorted({*wanted.left_behind, *matters})

@@ -3,18 +3,13 @@
 
 from __future__ import annotations
 
-from .._bundle import uses
-from .._model.objects import Key, Object
+from .._core.objects import Key
+from .._kinds import api
+from .._kinds.conventions import is_service
 
 
 def name_of(key: Key) -> str:
     """NAMESPACE/NAME for a Service, as the option names takes it. Any other object has its kind in front."""
-    if not uses.is_service(key) or key.kind == "DomainMapping":
+    if not is_service(key) or api.DOMAIN_MAPPING.has(key):
         return str(key)
-    return f"{key.namespace}/{key.name}" if key.namespace else key.name
-
-
-def identity(key: Key | None) -> Object:
-    if key is None:
-        return dict.fromkeys(("namespace", "name", "kind"))
-    return {"namespace": key.namespace, "name": key.name, "kind": key.kind}
+    return key.title if key.namespace else key.name

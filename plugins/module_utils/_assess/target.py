@@ -3,24 +3,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from .._backup.wanted import Wanted
 from .._cluster.client import Cluster
 from .._cluster.errors import ApiError
-from .._cluster.parallel import each
-from .._errors import KnopsError
-from .._model.bundle import Workload
-from .._model.objects import Key, copied, key_of
-from .._model.parts import ServiceParts
-from .._model.problem import Effect, Problem
-from .._plan.import_plan import ImportPlan
-from .._plan.settings import Settings
-from .._prepare.images import with_images
-from .._prepare.prepare import prepare
-from .._target import dry_run
-from .._target.target import Target
-from .._transform.wanted import Wanted
+from .._core.bundle import Workload
+from .._core.errors import KnopsError
+from .._core.objects import Key, copied, key_of
+from .._core.parallel import each
+from .._core.parts import ServiceParts
+from .._core.problem import Effect, Problem
+from .._restore.feature import Feature
+from .._restore.plan.import_plan import ImportPlan
+from .._restore.preflight.prepare import prepare
+from .._restore.services import dry_run
+from .._restore.settings import Settings
+from .._restore.target.target import Target
 
 
 class _TargetWithSecrets(Target):
@@ -34,32 +34,31 @@ class _TargetWithSecrets(Target):
         return super().presence(key for key in keys if key not in self._sealed) | dict.fromkeys(self._sealed, True)
 
 
-def problems(wanted: Wanted, cluster: Cluster, settings: Settings) -> list[Problem]:
+def problems(wanted: Wanted, cluster: Cluster, settings: Settings, features: Sequence[Feature]) -> list[Problem]:
     sealed = {key_of(obj) for obj in wanted.bundle.objects if "sealedData" in obj}
     readable = replace(wanted.bundle, objects=[obj for obj in wanted.bundle.objects if key_of(obj) not in sealed])
     target = _TargetWithSecrets(cluster, sealed)
     try:
-        plan = prepare(replace(wanted, bundle=readable), target, settings)
+        plan = prepare(replace(wanted, bundle=readable), target, settings, features)
     except ApiError:
         raise
     except KnopsError as error:
-        return [*wanted.problems, Problem.of(error, Effect.STOPS_RUN)]
-    if plan.is_stopped:
-        # The import gave up before it came to the images.
-        plan = with_images(replace(plan, problems=tuple(map(_excusing_rights, plan.problems))), target)
-    found = [*map(_as_sentence, plan.problems), *_in_advance(plan, cluster)]
+        return [*wanted.problems, Problem.of("run-failed", error, Effect.STOPS_RUN)]
+    found = [*(_as_sentence(_excusing_rights(problem)) for problem in plan.problems), *_in_advance(plan, cluster)]
     for key in sorted(sealed):
         cause = f"{key} is sealed, so it was not compared with the target's"
-        found.append(Problem(Effect.UNCHECKED, cause, "Set identity to check it", key))
+        found.append(Problem("not-compared", Effect.UNCHECKED, cause, "Set identity to check it", key))
     return found
 
 
 def _excusing_rights(problem: Problem) -> Problem:
     """Whoever imports may have rights that whoever assesses has not."""
-    if not problem.cause.startswith("Rights are missing"):
+    if problem.code != "missing-rights":
         return problem
     cause = f"what the target would refuse, since a dry run needs the right to write. {problem.cause}"
-    return Problem(Effect.UNCHECKED, cause, "The import needs them, and the roles in docs/rights.md give them")
+    return Problem(
+        "missing-rights", Effect.UNCHECKED, cause, "The import needs them, and the roles in docs/rights.md give them"
+    )
 
 
 def _as_sentence(problem: Problem) -> Problem:
@@ -80,14 +79,18 @@ def _in_advance(plan: ImportPlan, cluster: Cluster) -> Iterator[Problem]:
             manifest["metadata"]["namespace"] = cluster.namespace
         try:
             dry_run.template(cluster, replace(workload, manifest=manifest), ServiceParts())
-        except KnopsError as error:
-            if "config-features" in error.way_out:
-                return Problem.of(error.about(workload.title), Effect.FAILS, workload.key)
+        except dry_run.FeatureIsOff as error:
+            return Problem.of("refused-by-target", error.about(workload.title), Effect.FAILS, workload.key)
+        except KnopsError:
+            # Any other refusal may be that other namespace's alone.
+            return None
         return None
 
     yield from filter(None, each(refusal, waiting))
     for namespace in sorted({workload.namespace for workload in waiting}):
         lacks = "the namespace" if namespace in plan.target.absent_namespaces else "a ServiceAccount"
         yield Problem(
-            Effect.UNCHECKED, f"Quotas and policies in {namespace} were not tried, as {lacks} is yet to be made"
+            "no-dry-run",
+            Effect.UNCHECKED,
+            f"Quotas and policies in {namespace} were not tried, as {lacks} is yet to be made",
         )

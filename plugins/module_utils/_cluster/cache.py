@@ -9,23 +9,22 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .._bundle.assemble import configuration_of
-from .._errors import KnopsError
-from .._model import names
-from .._model.objects import Object, dig
-from . import kinds
+from .._core import names
+from .._core.errors import KnopsError
+from .._core.objects import Object, configuration_of, dig
+from .._kinds import api
+from .._kinds.api import Kind
 from .client import Cluster
 from .errors import ApiError
-from .kinds import Kind
 
 _POLL_SECONDS = 1.0
 
 
 def _service_name(kind: Kind, obj: Object) -> str:
     """The name of the Service that an object is part of."""
-    if kind == kinds.REVISION:
+    if kind == api.REVISION:
         return configuration_of(obj) or ""
-    if kind == kinds.CORE_SERVICE:
+    if kind == api.CORE_SERVICE:
         return str(dig(obj, "metadata", "labels", names.ROUTE))
     return str(obj["metadata"]["name"])
 
@@ -185,4 +184,4 @@ class Cache:
 
 
 def _selector(kind: Kind) -> str:
-    return names.ROUTE if kind == kinds.CORE_SERVICE else ""
+    return names.ROUTE if kind == api.CORE_SERVICE else ""

@@ -11,12 +11,15 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from urllib.parse import urlencode
 
-from .._errors import KnopsError
-from .._model.objects import Object
-from . import connection, kinds, retry, service_proxy
+from .._core.errors import KnopsError
+from .._core.http_requests import check_request
+from .._core.objects import Object
+from .._kinds import api
+from .._kinds.api import Kind
+from . import retry, service_proxy
 from .errors import ApiError
 from .exchange import Exchange, ProxyReply, Request
-from .kinds import Kind
+from .login import connection
 from .retry import Failure
 from .transport import Dropped
 
@@ -66,7 +69,7 @@ class Cluster:
     def create(self, kind: Kind, obj: Object, *, dry_run: bool = False) -> Object:
         meta = obj.get("metadata", {})
         namespace = meta.get("namespace", "")
-        if kind == kinds.CORE["Secret"]:
+        if kind == api.SECRET:
             self.hide((obj.get("data") or {}).values())
         action = f"create {_title(kind, namespace, meta.get('name', ''))}"
         return _slim(self._call("POST", kind.path(namespace) + _flags(dry_run), action, obj), kind)
@@ -168,7 +171,7 @@ class Cluster:
 
         A redirect is not followed, and the body is cut at 1 MiB. No reply at all is an ApiError with status 0.
         """
-        service_proxy.check(method, path, headers)
+        check_request(method, path, headers)
         url_path = service_proxy.url_path(namespace, service, port, path)
         action = f"send a request to {namespace}/{service}"
         return self._exchange.proxied(
@@ -179,25 +182,25 @@ class Cluster:
         """What an API version serves; nothing where it is not installed."""
         with self._discovery_locks.setdefault(api_version, threading.Lock()):
             if api_version not in self._resources:
-                found = self.read(kinds.api_path(api_version), f"look for {api_version}", patient=patient) or {}
+                found = self.read(api.api_path(api_version), f"look for {api_version}", patient=patient) or {}
                 self._resources[api_version] = [r for r in found.get("resources") or [] if "/" not in r["name"]]
             return self._resources[api_version]
 
     def find_kind(self, api_version: str, name: str, *, patient: bool = True) -> Kind | None:
-        if api_version == "v1" and name in kinds.CORE:
-            return kinds.CORE[name]
+        if api_version == "v1" and name in api.CORE:
+            return api.CORE[name]
         served = self.resources(api_version, patient=patient)
         return next((Kind(api_version, name, r["name"]) for r in served if r["kind"] == name), None)
 
     def is_namespaced(self, kind: Kind) -> bool:
-        if kind in kinds.CORE.values():
+        if kind in api.CORE.values():
             return True
         return any(r["name"] == kind.plural and r.get("namespaced") for r in self.resources(kind.api_version))
 
     def require_knative(self) -> None:
-        if not self.find_kind(kinds.SERVICE.api_version, "Service"):
+        if not self.find_kind(api.SERVICE.api_version, "Service"):
             raise KnopsError(
-                f"Knative Serving is not installed at {self.title}, which has no {kinds.SERVICE.api_version}",
+                f"Knative Serving is not installed at {self.title}, which has no {api.SERVICE.api_version}",
                 "install it, or check the context",
             )
 
@@ -234,7 +237,7 @@ def _slim(obj: Object, kind: Kind) -> Object:
     meta = obj.setdefault("metadata", {})
     entries = meta.pop("managedFields", None) or []
     # No tool deploys a Revision or a status.
-    kept = [] if kind == kinds.REVISION else [entry for entry in entries if not entry.get("subresource")]
+    kept = [] if kind == api.REVISION else [entry for entry in entries if not entry.get("subresource")]
     for entry in kept:
         if "fieldsV1" in entry:
             entry["fieldsV1"] = _shared(json.dumps(entry["fieldsV1"]))

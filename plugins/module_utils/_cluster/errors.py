@@ -6,7 +6,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-from .._errors import KnopsError
+from .._core.errors import KnopsError
 from .retry import Failure
 
 T = TypeVar("T")

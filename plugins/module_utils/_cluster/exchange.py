@@ -11,12 +11,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
-from .._errors import KnopsError
-from .._model.objects import Object
+from .._core.errors import KnopsError
+from .._core.objects import Object
 from . import notices, retry
 from .errors import ApiError
-from .kubeconfig import Context
-from .login import Login
+from .login.kubeconfig import Context
+from .login.login import Login
 from .masking import Masker
 from .retry import Failure
 from .transport import Dropped, Transport

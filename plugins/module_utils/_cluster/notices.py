@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from .._progress import Progress
+from .._core.progress import Progress
 
 
 @dataclass

@@ -14,11 +14,11 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
-from .._errors import KnopsError, require
-from . import impersonation, proxies
-from .connection import shown
-from .credential import Credential
-from .kubeconfig import Context, material
+from .._core.errors import KnopsError, require
+from .login import impersonation, proxies
+from .login.connection import shown
+from .login.credential import Credential
+from .login.kubeconfig import Context, material
 
 _CONNECT_SECONDS = 10
 _POOL_SIZE = 256

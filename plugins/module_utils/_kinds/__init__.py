@@ -3,7 +3,8 @@
 
 from __future__ import annotations
 
-from .._model.objects import SERVING_GROUP, Key, Object, dig, key_of
+from .._core import names
+from .._core.objects import SERVING_GROUP, Key, Object, dig, key_of
 from .channel import Channel
 from .config_map import ConfigMap
 from .core_service import CoreService
@@ -77,3 +78,31 @@ def include_word(obj: Object) -> str | None:
     # Anybody may define a kind of event source. It is known by its sink.
     is_source = dig(obj, "spec", "sink", "ref") or dig(obj, "spec", "sink", "uri")
     return handler_of(key_of(obj)).include or ("eventing" if is_source else None)
+
+
+def is_backed_up(obj: Object) -> bool:
+    """Whether a backup holds this kind of object, or learns from it, without include_kinds."""
+    group, kind = str(obj.get("apiVersion")).rpartition("/")[0], str(obj.get("kind"))
+    if group == "" and kind in ("Namespace", "Service"):
+        return kind == "Namespace" or is_private_address(obj)
+    if group == SERVING_GROUP and kind in ("Service", "Configuration", "Revision"):
+        return True
+    return include_word({**obj, "apiVersion": f"{group}/v1", "kind": kind, "metadata": {"name": ""}}) is not None
+
+
+def is_private_address(core_service: Object) -> bool:
+    return all(dig(core_service, "metadata", "labels", label) for label in (names.ROUTE, names.VISIBILITY))
+
+
+def category(key: Key) -> str:
+    """The word of the option "include" for something that a Service or Eventing refers to."""
+    return handler_of(key).include or "eventing"
+
+
+# The kinds that pods use, and the word of the option "include" for each.
+POD_KINDS = {
+    kind: handler.include for (group, kind), handler in listed_kinds().items() if not group and handler.include
+}
+
+
+KNOWN_KINDS = [kind for _group, kind in listed_kinds()]

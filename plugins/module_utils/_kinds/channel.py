@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._model.objects import Object, content, dig
+from .._core.objects import Object, content, dig
 from .eventing import Eventing
 
 

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._model.objects import Object, annotation, content, key_of, label
+from .._core.objects import Object, annotation, content, key_of, label
 from .handler import Handler
 from .pods import CLUSTER_MADE_CONFIG_MAPS
 
@@ -11,6 +11,7 @@ from .pods import CLUSTER_MADE_CONFIG_MAPS
 class ConfigMap(Handler):
     include = "configmaps"
     resource = ("v1", "configmaps")
+    is_read_by_pods = True
 
     def is_portable(self, raw: Object) -> bool:
         return key_of(raw).name not in CLUSTER_MADE_CONFIG_MAPS

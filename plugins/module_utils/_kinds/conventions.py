@@ -6,8 +6,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from .._model import names
-from .._model.objects import SERVING_GROUP, Key, Object, controller, key_of
+from .._core import names
+from .._core.objects import SERVING_GROUP, Key, Object, controller, key_of
 from . import pods, urls
 from .renaming import Renaming
 
@@ -118,3 +118,8 @@ def _moved_label(label: object, value: Any, namespace: str, renaming: Renaming) 
     if label == _REVISION_LABEL:
         return renaming.revision(namespace, value)
     return renaming.name(namespace, value) if label in _SERVICE_LABELS else value
+
+
+def is_service(key: Key) -> bool:
+    """Whether this is a part of a Knative Service, or a core Service, which may stand for one."""
+    return key.group == SERVING_GROUP or (key.group, key.kind) == ("", "Service")

@@ -5,8 +5,8 @@ from __future__ import annotations
 
 import json
 
-from .._model import names
-from .._model.objects import Key, Object, annotation, content, controller, dig, key_of, uid
+from .._core import names
+from .._core.objects import Key, Object, annotation, content, controller, dig, key_of, uid
 from .handler import Handler
 from .pods import maps_in
 from .renaming import Renaming

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._model.objects import Object
+from .._core.objects import Object
 from .handler import Handler
 
 

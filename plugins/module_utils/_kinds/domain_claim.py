@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._model.objects import Key, Object, dig
+from .._core.objects import Key, Object, dig
 from .handler import Handler
 from .renaming import Renaming
 

@@ -3,8 +3,8 @@
 
 from __future__ import annotations
 
-from .._model import selectors
-from .._model.objects import Key, Object, dig, key_of
+from .._core import selectors
+from .._core.objects import Key, Object, dig, key_of
 from . import conventions, urls
 from .eventing import FlowOrSink
 from .pods import maps_in
@@ -13,6 +13,7 @@ from .renaming import Renaming
 
 class EventPolicy(FlowOrSink):
     has_selector = True
+    only_guards = True
 
     def points_at(self, obj: Object) -> list[Key]:
         """Only what it guards. The senders that it admits are no reason to take it, or them."""

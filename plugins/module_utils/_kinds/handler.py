@@ -3,8 +3,8 @@
 
 from __future__ import annotations
 
-from .._model.objects import Key, Object, content
-from .._model.problem import Problem
+from .._core.objects import Key, Object, content
+from .._core.problem import Problem
 from . import conventions
 from .renaming import Renaming
 
@@ -15,10 +15,14 @@ class Handler:
     # Its API version and plural, for a kind that an export reads without asking the cluster for them.
     resource: tuple[str, str] | None = None
     namespaced = True
-    # It is found by what it points at, so an export lists all objects of the kind.
+    # No Service names it: it names the Service. So an export lists all objects of the kind.
     is_pointer = False
     # Whether selects() can be true.
     has_selector = False
+    # It points at what it guards, and sends nothing there.
+    only_guards = False
+    # Running pods keep what they have read of it.
+    is_read_by_pods = False
     # Its values never reach a message, a diff or a digest.
     holds_secrets = False
     # Whether prune and "state: absent" may delete it.
@@ -26,7 +30,7 @@ class Handler:
     # Where the target does not let us make it, it is left out with a warning.
     optional = False
     # No pod of its namespace is started before it is there.
-    is_wall = False
+    guards_pods = False
     # The condition that its controller sets to True once it works. An import waits for that.
     ready_condition: str | None = None
     # How long it waits, and how long while that condition is False, which is often passing.

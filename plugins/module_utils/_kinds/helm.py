@@ -11,7 +11,7 @@ import re
 import zlib
 from collections.abc import Callable
 
-from .._model.objects import Key, Object, annotation, dig, key_of, label
+from .._core.objects import Key, Object, annotation, dig, key_of, label
 from .pods import maps_in
 
 _NAME = "meta.helm.sh/release-name"

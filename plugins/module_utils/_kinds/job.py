@@ -3,8 +3,8 @@
 
 from __future__ import annotations
 
-from .._model.objects import Object, dig, key_of
-from .._model.problem import Effect, Problem
+from .._core.objects import Object, dig, key_of
+from .._core.problem import Effect, Problem
 from .handler import Handler
 
 _GENERATED_LABELS = [
@@ -24,4 +24,4 @@ class Job(Handler):
 
     def cautions(self, obj: Object, original: Object) -> list[Problem]:
         cause = f"{key_of(obj)} runs anew when it is created at the target, even if it has ended at the source"
-        return [Problem(Effect.WARNS, cause, key=key_of(obj))]
+        return [Problem("job-runs-again", Effect.WARNS, cause, key=key_of(obj))]

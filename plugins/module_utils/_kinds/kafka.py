@@ -3,8 +3,8 @@
 
 from __future__ import annotations
 
-from .._model.objects import Object, annotation, dig, key_of
-from .._model.problem import Effect, Problem
+from .._core.objects import Object, annotation, dig, key_of
+from .._core.problem import Effect, Problem
 from .channel import Channel
 from .eventing import Eventing
 
@@ -23,7 +23,7 @@ class KafkaSource(Eventing):
             "the messages away from the source cluster as soon as it runs"
         )
         way_out = "Unless this is the cut-over, give it another spec.consumerGroup with patches"
-        return [Problem(Effect.BY_HAND, cause, way_out, key)]
+        return [Problem("shared-consumer-group", Effect.BY_HAND, cause, way_out, key)]
 
 
 class KafkaChannel(Channel):
@@ -38,6 +38,8 @@ def shared_topic(obj: Object, original: Object) -> list[Problem]:
         return []
     cause = f"On the same Kafka, {key} shares its topic with its original, and its subscribers share the messages"
     if annotation(obj, _EXTERNAL_TOPIC):
-        return [Problem(Effect.BY_HAND, cause, "Let only one of the two clusters consume at a time", key)]
+        return [
+            Problem("shared-topic", Effect.BY_HAND, cause, "Let only one of the two clusters consume at a time", key)
+        ]
     way_out = f"Deleting either {key.kind} deletes that topic: read docs/application.md before you retire the old one"
-    return [Problem(Effect.BY_HAND, cause, way_out, key)]
+    return [Problem("shared-topic", Effect.BY_HAND, cause, way_out, key)]

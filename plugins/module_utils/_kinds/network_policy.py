@@ -8,4 +8,4 @@ from .handler import Handler
 
 class NetworkPolicy(Handler):
     resource = ("networking.k8s.io/v1", "networkpolicies")
-    is_wall = True
+    guards_pods = True

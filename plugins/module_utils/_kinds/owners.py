@@ -5,8 +5,8 @@ from __future__ import annotations
 
 import json
 
-from .._model import names
-from .._model.objects import Object, our_json
+from .._core import names
+from .._core.objects import Object, our_json
 from .conventions import is_knative_service
 from .pods import maps_in
 from .renaming import Renaming

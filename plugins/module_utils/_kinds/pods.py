@@ -6,7 +6,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from .._model.objects import Key, Object, dig
+from .._core.objects import Key, Object, dig
 
 # Every cluster makes its own.
 CLUSTER_MADE_CONFIG_MAPS = {"kube-root-ca.crt", "openshift-service-ca.crt"}
@@ -47,9 +47,13 @@ def references(pod: Object, namespace: str) -> list[Use]:
     for key in pull_secrets(pod, namespace):
         found.setdefault(key, True)
     # Every namespace gets this one, but its pull secrets may matter.
-    account = str(pod.get("serviceAccountName") or "default")
-    found[Key("", "ServiceAccount", namespace, account)] = account == "default"
+    account = account_of(pod, namespace)
+    found[account] = account.name == "default"
     return [Use(*entry) for entry in found.items()]
+
+
+def account_of(pod: Object, namespace: str) -> Key:
+    return Key("", "ServiceAccount", namespace, str(pod.get("serviceAccountName") or "default"))
 
 
 def pull_secrets(holder: Object, namespace: str) -> list[Key]:
@@ -74,3 +78,8 @@ def _mentions(pod: Object) -> Iterator[tuple[str, object, str]]:
         for source in maps_in(dig(volume, "projected", "sources")):
             yield "ConfigMap", dig(source, "configMap"), "name"
             yield "Secret", dig(source, "secret"), "name"
+
+
+def drop_named(holder: Object, field: str, unwanted: set[str]) -> None:
+    if kept := [entry for entry in holder.pop(field, []) if entry.get("name") not in unwanted]:
+        holder[field] = kept

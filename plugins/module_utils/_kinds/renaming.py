@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from typing import Protocol
 
-from .._model.objects import Key
+from .._core.objects import Key
 
 
 class Renaming(Protocol):

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._model.objects import SERVING_GROUP, Key, Object, dig, key_of
+from .._core.objects import SERVING_GROUP, Key, Object, dig, key_of
 from .handler import Handler
 from .renaming import Renaming
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import base64
 
-from .._model.objects import Key, Object, content
+from .._core.objects import Key, Object, content
 from . import helm
 from .handler import Handler
 from .renaming import Renaming
@@ -15,6 +15,7 @@ class Secret(Handler):
     include = "secrets"
     resource = ("v1", "secrets")
     holds_secrets = True
+    is_read_by_pods = True
 
     def is_portable(self, raw: Object) -> bool:
         return raw.get("type") != "kubernetes.io/service-account-token"
@@ -40,3 +41,20 @@ def encode_string_data(secret: Object) -> None:
     """Move stringData into data, as the API server does."""
     for name, text in secret.pop("stringData", {}).items():
         secret.setdefault("data", {})[name] = base64.b64encode(text.encode()).decode()
+
+
+def is_secret(obj: Object) -> bool:
+    """Operators have kinds named Secret too."""
+    return (obj.get("apiVersion"), obj.get("kind")) == ("v1", "Secret")
+
+
+def with_string_data_encoded(obj: Object) -> Object:
+    """Move a Secret's stringData into its data, in place, as the API server does."""
+    if is_secret(obj):
+        encode_string_data(obj)
+    return obj
+
+
+def unversioned(obj: Object) -> Object:
+    """Without the version of a Secret, which is ours and no part of its content."""
+    return {field: obj[field] for field in obj if field != "version"} if is_secret(obj) else obj

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._model.objects import Key, Object, dig, key_of
+from .._core.objects import Key, Object, dig, key_of
 from .handler import Handler
 
 

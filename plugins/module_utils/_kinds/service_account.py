@@ -5,8 +5,8 @@ from __future__ import annotations
 
 import re
 
-from .._model.objects import Key, Object, annotation, content, key_of
-from .._model.problem import Effect, Problem
+from .._core.objects import Key, Object, annotation, content, key_of
+from .._core.problem import Effect, Problem
 from . import pods
 from .handler import Handler
 
@@ -38,6 +38,7 @@ class ServiceAccount(Handler):
         key = key_of(obj)
         return [
             Problem(
+                "cloud-identity",
                 Effect.BY_HAND,
                 f"{key}: {name} is copied as it was, and names {annotation(obj, name)}",
                 "Let that identity trust the target's ServiceAccount, or change the annotation with patches",
@@ -57,11 +58,14 @@ class ServiceAccount(Handler):
         return result
 
     def is_placeholder(self, cleaned: Object) -> bool:
-        return key_of(cleaned).name == "default" and not content(cleaned)
+        return is_default_account(key_of(cleaned)) and not content(cleaned)
+
+
+def is_default_account(key: Key) -> bool:
+    return (key.group, key.kind, key.name) == ("", "ServiceAccount", "default")
 
 
 def is_blank_account(cleaned: Object) -> bool:
     """The ServiceAccount that every namespace gets by itself, with nothing added."""
     key, meta = key_of(cleaned), cleaned["metadata"]
-    is_default = (key.group, key.kind, key.name) == ("", "ServiceAccount", "default")
-    return is_default and not (content(cleaned) or meta.get("labels") or meta.get("annotations"))
+    return is_default_account(key) and not (content(cleaned) or meta.get("labels") or meta.get("annotations"))

@@ -3,9 +3,13 @@
 
 from __future__ import annotations
 
-from .._model import selectors
-from .._model.objects import Key, Object, dig, key_of
+from .._core import selectors
+from .._core.objects import Key, Object, containers, dig, key_of, without_nulls
 from .eventing import Eventing
+from .pods import drop_named
+
+_SINK_ENV = {"K_SINK", "K_CE_OVERRIDES", "K_CA_CERTS"}
+_SINK_VOLUMES = {"oidc-token", "kne-bundle-volume"}
 
 
 class SinkBinding(Eventing):
@@ -26,3 +30,18 @@ class SinkBinding(Eventing):
 
 def is_sink_binding(key: Key) -> bool:
     return (key.group, key.kind) == ("sources.knative.dev", "SinkBinding")
+
+
+def names_a_sink(pod: Object) -> bool:
+    env = [variable for container in containers(pod) for variable in container.get("env") or []]
+    return any(variable.get("name") == "K_SINK" for variable in env)
+
+
+def without_sink(injected: Object) -> Object:
+    """The pod spec without what a SinkBinding injects."""
+    pod: Object = without_nulls(injected)
+    drop_named(pod, "volumes", _SINK_VOLUMES)
+    for container in containers(pod):
+        drop_named(container, "env", _SINK_ENV)
+        drop_named(container, "volumeMounts", _SINK_VOLUMES)
+    return pod

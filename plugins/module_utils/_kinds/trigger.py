@@ -5,8 +5,8 @@ from __future__ import annotations
 
 import json
 
-from .._model.objects import Key, Object, annotation, dig, key_of
-from .._model.problem import Problem
+from .._core.objects import Key, Object, annotation, dig, key_of
+from .._core.problem import Problem
 from . import conventions, kafka
 from .eventing import Eventing
 from .renaming import Renaming

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import re
 
-from .._model.objects import Key
+from .._core.objects import Key
 from .renaming import Renaming
 
 _NAME = r"[a-z0-9][a-z0-9.-]*"

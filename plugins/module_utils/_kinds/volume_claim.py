@@ -3,8 +3,8 @@
 
 from __future__ import annotations
 
-from .._model.objects import Object, dig, key_of
-from .._model.problem import Effect, Problem
+from .._core.objects import Object, dig, key_of
+from .._core.problem import Effect, Problem
 from .handler import Handler
 
 
@@ -29,4 +29,8 @@ class StatefulSet(Handler):
         if not dig(obj, "spec", "volumeClaimTemplates"):
             return []
         cause = f"The data of {key_of(obj)} does not move: the target gets new, empty volumes"
-        return [Problem(Effect.BY_HAND, cause, "Restore it with the application's own tools", key_of(obj))]
+        return [
+            Problem(
+                "volume-data-stays", Effect.BY_HAND, cause, "Restore it with the application's own tools", key_of(obj)
+            )
+        ]

@@ -3,9 +3,9 @@
 
 from __future__ import annotations
 
-from .._bundle.selection import DEFAULT_INCLUDES, INCLUDES
-from .._formats.known import WRITERS
-from .._model.objects import Object
+from .._backup.formats.known import WRITERS
+from .._backup.selection import DEFAULT_INCLUDES, INCLUDES
+from .._core.objects import Object
 
 _WORDS = {"type": "list", "elements": "str"}
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from .._errors import KnopsError
-from .._model.objects import Object
-from .._progress import Progress
+from .._core.errors import KnopsError
+from .._core.objects import Object
+from .._core.progress import Progress
 from .._report.trim import trim
 from .._report.warnings import folded
 from .._report.write import check_report_path, write_report

@@ -3,9 +3,9 @@
 
 from __future__ import annotations
 
-from .._model.bundle import Workload
-from .._model.objects import Object
-from .._model.outcome import Outcome
+from .._core.bundle import Workload
+from .._core.objects import Object
+from .._core.outcome import Outcome
 
 
 def entry(workload: Workload, outcome: Outcome | str, message: str = "") -> Object:

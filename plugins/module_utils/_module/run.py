@@ -10,8 +10,8 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from .._cluster import notices
-from .._errors import KnopsError
-from .._model.objects import Object
+from .._core.errors import KnopsError
+from .._core.objects import Object
 
 
 @dataclass(frozen=True)

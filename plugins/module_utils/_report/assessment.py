@@ -5,13 +5,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from .._model.objects import Object
-from .._model.traffic import split
+from .._core.lists import shortened, some
+from .._core.objects import Object
+from .._core.traffic import split
 from . import drawing, html, markdown
 from .html import text
 from .markdown import code
 from .run import Run
-from .view import aligned, plain, title
+from .view import MORE, first_rows, plain, title
 
 # By a finding's effect, worst first.
 LABELS = {"blocks": "BLOCKS", "by_hand": "BY HAND", "warns": "WARNING", "unchecked": "UNSURE"}
@@ -26,15 +27,14 @@ _LINE = 110
 def table(result: Object, most: int) -> list[str]:
     services, summary = worst_first(result["services"]), result["summary"]
     rows = [(_name(s), _READY[s["ready"]], split(s.get("traffic")), ", ".join(s.get("images", []))) for s in services]
-    lines = aligned(("SERVICE", "READY", "TRAFFIC", "IMAGES"), rows[:most])
-    lines += _more(summary["services"] - len(rows[:most]))
+    lines = first_rows(("SERVICE", "READY", "TRAFFIC", "IMAGES"), rows, most, summary["services"])
     for effect, label in LABELS.items():
-        messages = _messages(result, effect)[:most]
-        lines += [f"{label:9}{message}" for message in (*messages, *_more(summary[effect] - len(messages)))]
+        messages = _messages(result, effect)
+        lines += [f"{label:9}{message}" for message in shortened(messages, most, MORE, summary[effect] - len(messages))]
     registries = f"{summary['registries']} {'registry' if summary['registries'] == 1 else 'registries'}"
     lines.append(f"{'IMAGES':9}{summary['images']}, from {registries}")
-    waves = [f"{number}: {_some(wave, most)}" for number, wave in enumerate(result["waves"][:most], 1)]
-    waves += _more(summary["waves"] - len(waves))
+    waves = [f"{number}: {some(wave, most)}" for number, wave in _numbered(result)]
+    waves = shortened(waves, most, MORE, summary["waves"] - len(waves))
     if len("   ".join(waves)) <= _LINE:
         waves = ["   ".join(waves) or "none"]
     lines += [f"{'' if index else 'WAVES':9}{wave}" for index, wave in enumerate(waves)]
@@ -100,14 +100,6 @@ def _messages(result: Object, effect: str) -> list[str]:
 def sentence(finding: Object) -> str:
     """A finding about one field does not name its object in its message."""
     return f"{title(finding)}: {finding['field']}: {finding['message']}" if finding["field"] else finding["message"]
-
-
-def _more(number: int) -> list[str]:
-    return [f"... and {number} more; a report lists them all"] if number > 0 else []
-
-
-def _some(names: list[str], most: int) -> str:
-    return " ".join([", ".join(names[:most]), *_more(len(names) - most)])
 
 
 def _numbered(result: Object) -> list[tuple[int, list[str]]]:

@@ -3,7 +3,8 @@
 
 from __future__ import annotations
 
-from .._model.objects import Object
+from .._core.lists import shortened
+from .._core.objects import Object
 from .view import title
 
 _IN_MESSAGE = 10
@@ -18,5 +19,5 @@ def sentence(difference: Object) -> str:
 
 
 def summed_up(found: list[Object]) -> str:
-    lines = ["The target differs from the backup:", *map(sentence, found[:_IN_MESSAGE])]
-    return "\n".join(lines + ([f"And {len(found) - _IN_MESSAGE} more."] if len(found) > _IN_MESSAGE else []))
+    lines = shortened(list(map(sentence, found)), _IN_MESSAGE, "And {} more.")
+    return "\n".join(["The target differs from the backup:", *lines])

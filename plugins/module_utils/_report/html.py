@@ -6,7 +6,7 @@ from __future__ import annotations
 import html
 from collections.abc import Iterable
 
-from .._model.objects import Object
+from .._core.objects import Object
 from .run import Run
 from .view import plain
 

@@ -6,8 +6,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from .._model.objects import Object
-from .._model.traffic import share
+from .._core.objects import Object
+from .._core.traffic import share
 from .run import Run
 from .view import (
     PREVIEW,

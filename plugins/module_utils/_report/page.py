@@ -3,8 +3,8 @@
 
 from __future__ import annotations
 
-from .._model.objects import Object
-from .._model.traffic import share, split
+from .._core.objects import Object
+from .._core.traffic import share, split
 from . import html
 from .html import text
 from .run import Run

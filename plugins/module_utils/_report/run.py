@@ -7,7 +7,7 @@ import json
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 
-from .._model.objects import Object
+from .._core.objects import Object
 
 # Credentials, and what may hold one. The report's source and target say where the run went.
 _PRIVATE = ("kubeconfig", "host", "api_key", "client_key", "proxy", "identity", "source", "target", "bundle")

@@ -5,13 +5,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from .._model.objects import Object
-from .._model.outcome import Outcome
-from .._model.traffic import split
+from .._core.lists import shortened, some
+from .._core.objects import Object
+from .._core.outcome import Outcome
+from .._core.traffic import split
 from . import assessment
 from .changes import changes_table
 from .differences import sentence
-from .view import PREVIEW, aligned, counts, object_counts, outcome_word, plain, title, worst_first
+from .view import MORE, PREVIEW, counts, first_rows, object_counts, outcome_word, plain, title, worst_first
 
 HEADER = ("SERVICE", "OUTCOME", "REVISIONS", "TRAFFIC", "URL")
 MOST_NOTES = 20
@@ -31,14 +32,12 @@ def table(result: Object, most: int = 50, check_mode: bool = False) -> list[str]
     objects = [entry for entry in worst_first(result.get("objects")) if entry.get("outcome") != Outcome.UNCHANGED.value]
     object_summary = object_counts(result)
     touched = sum(number for outcome, number in object_summary.items() if outcome != Outcome.UNCHANGED.value)
+    object_rows = [(title(entry), outcome_word(entry.get("outcome"), preview)) for entry in objects]
     notes = _notes(result, [*services, *objects])
     lines = [
-        *aligned(HEADER, [_row(service, preview) for service in services[:most]]),
-        _more(len(services[most:]) + trimmed.get("services", 0)),
-        *aligned(("OBJECT", "OUTCOME"), [(title(o), outcome_word(o.get("outcome"), preview)) for o in objects[:most]]),
-        _more(touched - len(objects[:most])),
-        *notes[:MOST_NOTES],
-        _more(len(notes) - MOST_NOTES),
+        *first_rows(HEADER, [_row(s, preview) for s in services], most, len(services) + trimmed.get("services", 0)),
+        *first_rows(("OBJECT", "OUTCOME"), object_rows, most, touched),
+        *shortened(notes, MOST_NOTES, MORE),
         *_of_the_run(result, [*services, *objects]),
         counts(result.get("summary") or {}, preview),
         f"Other objects: {counts(object_summary, preview)}" if object_summary else "",
@@ -46,10 +45,6 @@ def table(result: Object, most: int = 50, check_mode: bool = False) -> list[str]
         PREVIEW if preview else "",
     ]
     return [plain(line) for line in lines if line]
-
-
-def _more(number: int) -> str:
-    return f"... and {number} more; a report lists them all" if number > 0 else ""
 
 
 def _row(service: Object, preview: bool) -> tuple[object, ...]:
@@ -70,12 +65,10 @@ def _folded(skipped: list[Object]) -> list[str]:
     alike = defaultdict(list)
     for entry in skipped:
         alike[_reason(entry).removeprefix(f"{title(entry)}: ")].append(entry)
-    return [_reason(same[0]) if len(same) == 1 else f"{_some(same)}: {why}" for why, same in alike.items()]
-
-
-def _some(entries: list[Object]) -> str:
-    more = f" and {len(entries) - _NAMED} more" if len(entries) > _NAMED else ""
-    return ", ".join(map(title, entries[:_NAMED])) + more
+    return [
+        _reason(same[0]) if len(same) == 1 else f"{some(map(title, same), _NAMED)}: {why}"
+        for why, same in alike.items()
+    ]
 
 
 def _of_the_run(result: Object, entries: list[Object]) -> list[str]:

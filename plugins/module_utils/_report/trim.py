@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from .._model.objects import Object
+from .._core.objects import Object
 from . import assessment
 from .view import is_bad, worst_first
 

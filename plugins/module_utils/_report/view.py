@@ -7,10 +7,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from .._model.objects import Object
-from .._model.outcome import Outcome
+from .._core.lists import shortened
+from .._core.objects import Object
+from .._core.outcome import Outcome
 
 BAD = (Outcome.FAILED.value, Outcome.DIFFERS.value)
+MORE = "... and {} more; a report lists them all"
 PREVIEW = "Check mode: nothing was written. Outcomes are the planned ones."
 _RANK = {
     **dict.fromkeys(BAD, 0),
@@ -92,3 +94,9 @@ def general_warnings(result: Object) -> list[str]:
     }
     shown |= {f"Not checked: {text}." for text in result.get("unchecked") or []}
     return [warning for warning in dict.fromkeys(result.get("warnings") or []) if warning not in shown]
+
+
+def first_rows(header: Sequence[str], rows: Sequence[Sequence[object]], most: int, total: int) -> list[str]:
+    """As aligned(), with a last line for what the table lacks of the total."""
+    lines = aligned(header, rows[:most])
+    return shortened(lines, len(lines), MORE, total - len(rows[:most]))

@@ -9,9 +9,9 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from .._errors import KnopsError
-from .._formats import disk
-from .._model.objects import Object
+from .._core.errors import KnopsError
+from .._core.objects import Object
+from .._files import disk
 from . import assessment, markdown, page
 from .run import Run, shown_options
 from .view import worst_first

@@ -5,19 +5,21 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from .._bundle import calls, clean, uses
-from .._bundle.assemble import add_namespace, assemble, names_a_sink
-from .._bundle.selection import Selection, choose
-from .._cluster import kinds
+from .._backup import clean
+from .._backup.assemble import add_namespace, assemble
+from .._backup.selection import Selection, choose
 from .._cluster.client import Cluster
 from .._cluster.errors import if_allowed
-from .._cluster.parallel import each
-from .._errors import KnopsError
+from .._core import names
+from .._core.bundle import Bundle, Coverage, Workload
+from .._core.errors import KnopsError
+from .._core.objects import SERVING_GROUP, Key, Object, condition, controls, dig, is_being_deleted, key_of, uid
+from .._core.parallel import each
+from .._core.parts import ServiceParts
+from .._kinds import api
 from .._kinds.conventions import is_system_namespace
-from .._model import names
-from .._model.bundle import Bundle, Coverage, Workload
-from .._model.objects import SERVING_GROUP, Key, Object, condition, controls, dig, key_of, uid
-from .._model.parts import ServiceParts
+from .._kinds.sink_binding import names_a_sink
+from .._references import calls, edges
 from . import serving
 from .companions import CompanionReader
 from .lister import Lister, Need
@@ -120,7 +122,7 @@ class _Collector:
             for workload in bundle.workloads:
                 _drop_idle_revisions(workload, routed)
         companions = self._companions.gather(bundle.workloads, bundle.objects, self._scopes)
-        bundle.objects = companions.objects
+        bundle.objects, bundle.left_behind = companions.objects, companions.problems
         bundle.warnings += [*warnings, *_doubts(bundle.workloads, self._found), *companions.warnings]
         return bundle, companions.left_behind
 
@@ -141,14 +143,14 @@ class _Collector:
         return {(key.namespace, key.name) for key in callees if not self._selection.excludes(key)}
 
     def _read_for_callees(self, namespace: str, need: Need) -> None:
-        if self._lister.objects([(kinds.SERVICE, namespace, need)]):
+        if self._lister.objects([(api.SERVICE, namespace, need)]):
             self._read([namespace])
 
     def _add_namespaces(self, bundle: Bundle) -> None:
         used = {w.namespace for w in bundle.workloads} | {key_of(obj).namespace for obj in bundle.objects}
 
         def read(name: str) -> Object | None:
-            found = if_allowed(lambda: self._cluster.get(kinds.NAMESPACE, "", name) or {})
+            found = if_allowed(lambda: self._cluster.get(api.NAMESPACE, "", name) or {})
             if found == {}:
                 raise KnopsError(
                     f"There is no namespace {name} at {self._cluster.title}", "check namespaces and the context"
@@ -169,7 +171,7 @@ class _Collector:
             query=options.query,
             include=tuple(sorted(options.include)),
             include_kinds=tuple(sorted(self._companions.further_kinds)),
-            left_out=tuple(sorted(f"{key.namespace}/{key.name}" for key in left_out)),
+            left_out=tuple(sorted(key.title for key in left_out)),
             unread=self._lister.unread,
         )
 
@@ -181,7 +183,7 @@ def _exportable(place: Place, parts: ServiceParts, revisions: set[Key], warnings
     if parts.is_held:
         warnings.append(f"{title} is left out: an import holds it. Let that import end, or run it again.")
         return None
-    if raw["metadata"].get("deletionTimestamp"):
+    if is_being_deleted(raw):
         warnings.append(f"{title} is left out: it is being deleted.")
         return None
     if reason := serving.unsettled(parts, revisions):
@@ -211,7 +213,7 @@ def _why_not_ready(parts: ServiceParts) -> str | None:
 
 
 def _doubts(workloads: list[Workload], found: dict[Place, ServiceParts]) -> list[str]:
-    exported = {address for workload in workloads for address in uses.addresses(workload)}
+    exported = {address for workload in workloads for address in edges.addresses(workload)}
     warnings = []
     for workload in workloads:
         parts = found[workload.namespace, workload.name]

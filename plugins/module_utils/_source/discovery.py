@@ -5,13 +5,12 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from .._cluster import kinds
 from .._cluster.errors import if_allowed
-from .._cluster.kinds import Kind
-from .._cluster.parallel import each
-from .._errors import KnopsError
-from .._kinds import EVENTING_GROUPS
-from .._model.objects import SERVING_GROUP, Object
+from .._core.errors import KnopsError
+from .._core.objects import SERVING_GROUP, Object
+from .._core.parallel import each
+from .._kinds import EVENTING_GROUPS, api
+from .._kinds.api import Kind
 from .lister import Lister, Need
 
 _SOURCE_LABEL = "duck.knative.dev/source=true"
@@ -44,7 +43,7 @@ class Discovery:
         return list({(kind.group, kind.name): kind for kind in reversed(found)}.values())
 
     def _other_sources(self) -> list[Kind]:
-        definitions = if_allowed(lambda: self._cluster.listing(kinds.DEFINITION, "", selector=_SOURCE_LABEL)[0])
+        definitions = if_allowed(lambda: self._cluster.listing(api.DEFINITION, "", selector=_SOURCE_LABEL)[0])
         if definitions is not None:
             return [_kind_of(definition["spec"]) for definition in definitions]
         # A tenant cannot read CRDs, but every source's is also in the category "sources".

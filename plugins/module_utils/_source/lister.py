@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from .._cluster.client import Cluster
 from .._cluster.errors import ApiError
-from .._cluster.kinds import Kind
-from .._cluster.parallel import each
-from .._model.objects import Object
+from .._core.objects import Object
+from .._core.parallel import each
+from .._kinds.api import Kind
 
 _Value = TypeVar("_Value")
 

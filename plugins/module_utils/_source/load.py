@@ -5,22 +5,24 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from .._bundle import behind, uses
-from .._bundle.selection import Selection, select
+from .._backup import behind, sealing
+from .._backup.covered import Covered
+from .._backup.formats import native
+from .._backup.formats.read import read_bundle
+from .._backup.selection import Selection, select
+from .._backup.transform.apply import transform
+from .._backup.transform.moves import Moves
+from .._backup.wanted import Wanted
 from .._cluster.client import Cluster
-from .._errors import KnopsError
-from .._formats import native, sealing
-from .._formats.read import read_bundle
+from .._core.bundle import Bundle, Workload
+from .._core.errors import KnopsError
+from .._core.objects import Key, Object, key_of
+from .._core.progress import Progress
 from .._kinds import helm
 from .._kinds.route import ALWAYS
 from .._kinds.service_account import is_blank_account
-from .._model.bundle import Bundle, Workload
-from .._model.objects import Key, Object, key_of
-from .._progress import Progress
-from .._transform.apply import transform
-from .._transform.covered import Covered
-from .._transform.moves import Moves
-from .._transform.wanted import Wanted
+from .._references import graph
+from .._references.graph import Graph
 from . import problems
 from .collect import collect, refuse_held
 from .options import ExportOptions
@@ -53,7 +55,7 @@ def load(params: Object, default_namespace: str, progress: Progress, *, may_stay
     skipped = _skipped(after.workloads, params)
     left_out = {workload.key for workload, _why in skipped}
     workloads = [workload for workload in after.workloads if workload.key not in left_out]
-    needed = uses.still_needed(after, workloads) if skipped else set(map(key_of, after.objects))
+    needed = graph.still_needed(after, workloads) if skipped else set(map(key_of, after.objects))
     objects = [obj for obj in after.objects if key_of(obj) in needed and not is_blank_account(obj)]
     bundle = replace(after, workloads=workloads, objects=objects)
 
@@ -91,7 +93,7 @@ def _from_file(params: Object, progress: Progress) -> _Selected:
         whole = read_bundle(params["src"], params) if params.get("src") else _given(params)
     bundle = select(whole, selection)
     taken = {*(workload.key for workload in bundle.workloads), *map(key_of, bundle.objects)}
-    absent = (key for key in uses.Index(whole.objects).keys(bundle.workloads) if key not in taken)
+    absent = (key for key in Graph(whole.objects).belonging(bundle.workloads) if key not in taken)
     return _Selected(
         bundle,
         problems.not_ready_in_file(bundle),

@@ -5,9 +5,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from .._bundle.selection import DEFAULT_INCLUDES, Selection, is_glob
-from .._errors import KnopsError
-from .._model.objects import Object
+from .._backup.selection import DEFAULT_INCLUDES, Selection, is_glob
+from .._core.errors import KnopsError
+from .._core.objects import Object
 
 
 @dataclass(frozen=True)

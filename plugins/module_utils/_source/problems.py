@@ -6,14 +6,15 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from .._bundle import behind, calls, uses
-from .._bundle.behind import StaysBehind
+from .._backup import behind
+from .._backup.transform.moves import Moves
+from .._core.bundle import Bundle
+from .._core.lists import some
+from .._core.objects import Key, key_of
+from .._core.problem import Effect, Problem
 from .._kinds import handler_of, helm, pods
-from .._kinds.conventions import is_system_namespace
-from .._model.bundle import Bundle
-from .._model.objects import Key, key_of
-from .._model.problem import Effect, Problem
-from .._transform.moves import Moves
+from .._kinds.conventions import is_service, is_system_namespace
+from .._references import calls, edges
 from .collect import ClusterExport
 from .uncopied import Uncopied
 
@@ -31,16 +32,23 @@ def find(before: Bundle, after: Bundle, moves: Moves, not_ready: dict[Key, str],
     """before is the bundle without the maps and patches. not_ready has the target's names, as the result does."""
     originals = {moves.key(key_of(obj)): obj for obj in before.objects}
     problems = [
-        Problem(Effect.WARNS, f"{key.namespace}/{key.name} is not Ready at the source ({reason})", key=key)
+        Problem(
+            "not-ready-at-source",
+            Effect.WARNS,
+            f"{key.title} is not Ready at the source ({reason})",
+            key=key,
+        )
         for key, reason in not_ready.items()
     ]
     for obj in after.objects:
         problems += handler_of(key_of(obj)).cautions(obj, originals.get(key_of(obj), obj))
     problems += [*_without_helm_record(after), *_mesh_revisions(after), *_pull_secrets(after)]
-    problems += [*_walls_and_rights(uncopied, moves), *_calls(before, after, moves, uncopied), *_sinks(after)]
+    problems += [*_policies_and_rights(uncopied, moves), *_calls(before, after, moves, uncopied), *_sinks(after)]
     if uncopied.unchecked:
         cause = f"The source does not let us list {', '.join(uncopied.unchecked)}, so some may stay behind unnamed"
-        problems.append(Problem(Effect.WARNS, cause, "The role knops-export-advice in rbac/export.yaml allows it"))
+        problems.append(
+            Problem("not-listed", Effect.WARNS, cause, "The role knops-export-advice in rbac/export.yaml allows it")
+        )
     return problems
 
 
@@ -62,41 +70,54 @@ def _without_helm_record(bundle: Bundle) -> Iterator[Problem]:
             deployed[release].append(workload)
     for release, workloads in deployed.items():
         cause = (
-            f"Helm deployed {behind.some(w.title for w in workloads)}, and the record of its release {release.name} "
+            f"Helm deployed {some(w.title for w in workloads)}, and the record of its release {release.name} "
             "stays behind. Unless the target has one, 'helm upgrade' needs --install there, there is nothing to roll "
             "back to, and the first upgrade does not delete what has left the chart"
         )
-        yield Problem(Effect.BY_HAND, cause, "Export with secrets in include to take it along", workloads[0].key)
+        yield Problem(
+            "helm-record-stays",
+            Effect.BY_HAND,
+            cause,
+            "Export with secrets in include to take it along",
+            workloads[0].key,
+        )
 
 
 def _mesh_revisions(bundle: Bundle) -> Iterator[Problem]:
     for name, labels in bundle.namespaces.items():
         if revision := labels.get("istio.io/rev"):
             cause = f"Namespace {name} asks for the sidecars of Istio's revision {revision} (label istio.io/rev)"
-            yield Problem(Effect.BY_HAND, cause, "Check that the target has that revision, or its pods get no sidecar")
+            yield Problem(
+                "mesh-revision",
+                Effect.BY_HAND,
+                cause,
+                "Check that the target has that revision, or its pods get no sidecar",
+            )
 
 
 def _pull_secrets(bundle: Bundle) -> Iterator[Problem]:
-    held = {*map(key_of, bundle.objects), *uses.made_from(bundle.objects)}
+    held = {*map(key_of, bundle.objects), *edges.made_from(bundle.objects)}
     users = defaultdict(list)
     for workload in bundle.workloads:
-        named = {key for pod in uses.pod_specs(workload) for key in pods.pull_secrets(pod, workload.namespace)}
+        named = {key for pod in edges.pod_specs(workload) for key in pods.pull_secrets(pod, workload.namespace)}
         for key in sorted(named - held):
             users[key].append(workload)
     for key, workloads in users.items():
-        cause = f"{behind.some(w.title for w in workloads)} pulls images with {key}, which is not copied"
+        cause = f"{some(w.title for w in workloads)} pulls images with {key}, which is not copied"
         way_out = "Pods start without a pull secret, so create it at the target only if the registry asks for it"
-        yield StaysBehind(Effect.BY_HAND, cause, way_out, workloads[0].key, missing=key)
+        yield Problem("pull-secret-stays", Effect.BY_HAND, cause, way_out, workloads[0].key, missing=key)
 
 
-def _walls_and_rights(uncopied: Uncopied, moves: Moves) -> Iterator[Problem]:
+def _policies_and_rights(uncopied: Uncopied, moves: Moves) -> Iterator[Problem]:
     for key in uncopied.network_policies:
         cause = f"{key} guards the pods at the source and is not copied"
-        yield StaysBehind(Effect.BY_HAND, cause, _FURTHER_KINDS.format(key.kind), missing=moves.key(key))
+        yield Problem(
+            "network-policy-stays", Effect.BY_HAND, cause, _FURTHER_KINDS.format(key.kind), missing=moves.key(key)
+        )
     for key, account in uncopied.role_bindings.items():
         cause = f"{key} gives rights to {account} and is not copied"
         way_out = _FURTHER_KINDS.format(key.kind)
-        yield StaysBehind(Effect.BY_HAND, cause, way_out, moves.key(account), missing=moves.key(key))
+        yield Problem("role-binding-stays", Effect.BY_HAND, cause, way_out, moves.key(account), missing=moves.key(key))
 
 
 def _calls(before: Bundle, after: Bundle, moves: Moves, uncopied: Uncopied) -> Iterator[Problem]:
@@ -111,9 +132,9 @@ def _calls(before: Bundle, after: Bundle, moves: Moves, uncopied: Uncopied) -> I
         for key in dict.fromkeys(real):
             if key in held or is_system_namespace(key.namespace) or key[2:] == ("default", "kubernetes"):
                 continue
-            cause = f"{caller.namespace}/{caller.name} calls {key.name}.{key.namespace}, which is not copied"
+            cause = f"{caller.title} calls {key.name}.{key.namespace}, which is not copied"
             way_out = _way_to_take(key in knative, key in core)
-            yield StaysBehind(Effect.BY_HAND, cause, way_out, caller, missing=key)
+            yield Problem("callee-stays", Effect.BY_HAND, cause, way_out, caller, missing=key)
 
 
 def _way_to_take(is_knative: bool, is_core: bool) -> str:
@@ -128,8 +149,10 @@ def _sinks(bundle: Bundle) -> Iterator[Problem]:
     """Eventing objects that send to a Service which is not copied."""
     held = {*calls.answering(bundle), *map(key_of, bundle.objects)}
     for obj in bundle.objects:
-        for sink in uses.points_at(obj):
-            if sink.kind == "Service" and uses.is_service(sink) and sink not in held:
+        for sink in edges.points_at(obj):
+            if sink.kind == "Service" and is_service(sink) and sink not in held:
                 cause = f"{key_of(obj)} sends to {sink}, which is not copied"
                 way_out = "It is not Ready until the target has that Service: select it too"
-                yield StaysBehind(Effect.BY_HAND, cause, way_out, key_of(obj), missing=sink._replace(group=""))
+                yield Problem(
+                    "sink-stays", Effect.BY_HAND, cause, way_out, key_of(obj), missing=sink._replace(group="")
+                )

@@ -7,14 +7,24 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable
 
-from .._bundle.assemble import configuration_of
-from .._cluster import kinds
 from .._cluster.client import Cluster
 from .._cluster.errors import if_allowed
-from .._cluster.parallel import each
-from .._model import names
-from .._model.objects import SERVING_GROUP, Key, Object, condition, controller, controls, dig, is_current, key_of
-from .._model.parts import ServiceParts
+from .._core import names
+from .._core.objects import (
+    SERVING_GROUP,
+    Key,
+    Object,
+    condition,
+    configuration_of,
+    controller,
+    controls,
+    dig,
+    is_current,
+    key_of,
+)
+from .._core.parallel import each
+from .._core.parts import ServiceParts
+from .._kinds import api
 
 # A namespace and a name.
 Place = tuple[str, str]
@@ -24,7 +34,7 @@ _PAUSES = (0.1, 0.2, 0.4, 0.8, 1.5, 3.0)
 
 
 def read(cluster: Cluster, scopes: list[str]) -> dict[Place, ServiceParts]:
-    wanted = [(kind, scope) for scope in scopes for kind in kinds.SERVING_KINDS]
+    wanted = [(kind, scope) for scope in scopes for kind in api.SERVING_KINDS]
     by_kind: dict[Place, dict[str, Object]] = defaultdict(dict)
     revisions: dict[Place, list[Object]] = defaultdict(list)
     for items in each(lambda what: cluster.listing(*what)[0], wanted):
@@ -96,8 +106,8 @@ def settle(cluster: Cluster, found: dict[Place, ServiceParts], elsewhere: set[Ke
 
 def _read_one(cluster: Cluster, namespace: str, name: str) -> ServiceParts:
     # Revisions last: whatever the others name exists by then.
-    service, configuration, route = (cluster.get(kind, namespace, name) for kind in kinds.SERVING_KINDS[:3])
-    revisions, _version = cluster.listing(kinds.REVISION, namespace, selector=f"{names.CONFIGURATION}={name}")
+    service, configuration, route = (cluster.get(kind, namespace, name) for kind in api.SERVING_KINDS[:3])
+    revisions, _version = cluster.listing(api.REVISION, namespace, selector=f"{names.CONFIGURATION}={name}")
     return _parts(service, configuration, route, revisions)
 
 
@@ -106,7 +116,7 @@ def private_addresses(cluster: Cluster, scopes: list[str]) -> list[Object]:
     selector = f"{names.ROUTE},{names.VISIBILITY}"
 
     def labelled(scope: str) -> list[Object]:
-        return if_allowed(lambda: cluster.listing(kinds.CORE_SERVICE, scope, selector=selector)[0]) or []
+        return if_allowed(lambda: cluster.listing(api.CORE_SERVICE, scope, selector=selector)[0]) or []
 
     return [obj for found in each(labelled, scopes) for obj in found]
 

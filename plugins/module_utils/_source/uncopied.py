@@ -1,24 +1,21 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What a source has around the Services that is not taken along and may matter."""
+"""The objects around the Services at the source that are not taken along and may matter."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from .._bundle import calls, uses
-from .._cluster import kinds
 from .._cluster.client import Cluster
 from .._cluster.errors import ApiError
-from .._cluster.kinds import Kind
-from .._cluster.parallel import each
-from .._kinds import handler_of
+from .._core import names
+from .._core.bundle import Bundle
+from .._core.objects import Key, Object, key_of
+from .._core.parallel import each
+from .._kinds import api, handler_of
+from .._kinds.api import Kind
 from .._kinds.role_binding import accounts_of
-from .._model import names
-from .._model.bundle import Bundle
-from .._model.objects import Key, Object, key_of
+from .._references import calls, edges
 
-NETWORK_POLICY = Kind("networking.k8s.io/v1", "NetworkPolicy", "networkpolicies")
-ROLE_BINDING = Kind("rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings")
 _NOT_KNATIVES = f"!{names.ROUTE},!{names.KNATIVE}revision"
 
 
@@ -40,8 +37,8 @@ def look_around(cluster: Cluster, bundle: Bundle) -> Uncopied:
     taken = set(map(key_of, bundle.objects))
     answering = calls.answering(bundle)
     called = {host.namespace for named in calls.hosts(bundle).values() for host in named if host.key not in answering}
-    wanted = [(kind, name) for kind in (NETWORK_POLICY, ROLE_BINDING) for name in namespaces]
-    wanted += [(kinds.CORE_SERVICE, name) for name in namespaces if name in called]
+    wanted = [(kind, name) for kind in (api.NETWORK_POLICY, api.ROLE_BINDING) for name in namespaces]
+    wanted += [(api.CORE_SERVICE, name) for name in namespaces if name in called]
     unchecked: set[str] = set()
 
     def listed(what: tuple[Kind, str]) -> list[Object]:
@@ -55,13 +52,13 @@ def look_around(cluster: Cluster, bundle: Bundle) -> Uncopied:
 
     found = {key_of(obj): obj for objects in each(listed, wanted) for obj in objects}
     left = {key: obj for key, obj in found.items() if key not in taken and handler_of(key).is_portable(obj)}
-    accounts = taken | {use.key for workload in bundle.workloads for use in uses.pod_uses(workload)}
-    bindings = {key: obj for key, obj in left.items() if key.kind == ROLE_BINDING.name}
+    accounts = taken | {use.key for workload in bundle.workloads for use in edges.pod_uses(workload)}
+    bindings = {key: obj for key, obj in left.items() if key.kind == api.ROLE_BINDING.name}
     return Uncopied(
-        network_policies=[key for key in left if key.kind == NETWORK_POLICY.name],
+        network_policies=[key for key in left if key.kind == api.NETWORK_POLICY.name],
         role_bindings={
             key: account for key, obj in bindings.items() for account in accounts_of(obj) if account in accounts
         },
-        core_services={key for key in found if key.kind == kinds.CORE_SERVICE.name},
+        core_services={key for key in found if key.kind == api.CORE_SERVICE.name},
         unchecked=sorted(unchecked),
     )

@@ -8,10 +8,10 @@ import tempfile
 from datetime import datetime
 from pathlib import Path
 
-from .._errors import KnopsError
-from .._git.clone import Clone
-from .._git.moments import moment
-from .._model.objects import Object
+from .._backup.git.clone import Clone
+from .._backup.git.moments import moment
+from .._core.errors import KnopsError
+from .._core.objects import Object
 from .._module.run import Call
 from .._report.view import plain
 from .kn_diff import diff

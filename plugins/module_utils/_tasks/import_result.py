@@ -5,16 +5,16 @@ from __future__ import annotations
 
 from collections import Counter
 
-from .._apply.tally import Tally
-from .._bundle import behind
-from .._model.objects import Object
-from .._model.outcome import Outcome
-from .._model.problem import Effect
+from .._backup import behind
+from .._core.lists import shortened
+from .._core.objects import Object
+from .._core.outcome import Outcome
+from .._core.problem import Effect
 from .._module.results import entry
-from .._plan import removal_results
-from .._plan.import_plan import ImportPlan
-from .._plan.results import ObjectResult, ServiceResult
 from .._report.view import title
+from .._restore.plan.import_plan import ImportPlan
+from .._restore.plan.results import ObjectResult, ServiceResult
+from .._restore.run.tally import Tally
 
 _COUNTED = (Outcome.CREATED, Outcome.UPDATED, Outcome.UNCHANGED, Outcome.SKIPPED, Outcome.FAILED)
 _COUNTED_IF_ANY = (Outcome.KEPT, Outcome.PRUNED)
@@ -22,12 +22,7 @@ _IN_MESSAGE = 20
 
 
 def import_result(plan: ImportPlan, tally: Tally, diff: bool) -> Object:
-    of_services = tally.services | {
-        key: removal_results.as_replaced(tally.services[key], old, plan.settings.check_mode)
-        for key, old in plan.removal.replaced.items()
-        if key in tally.cleared or tally.outcome(key) is Outcome.CREATED
-    }
-    services = [_service(of_services[key]) for key in sorted(of_services, key=lambda key: key[2:])]
+    services = [_service(tally.services[key]) for key in sorted(tally.services, key=lambda key: key[2:])]
     objects = [_object(tally.objects[key]) for key in sorted(tally.objects)]
     unchecked = _unchecked(plan)
     result: Object = {
@@ -39,9 +34,8 @@ def import_result(plan: ImportPlan, tally: Tally, diff: bool) -> Object:
         "objects": objects,
         "unchecked": unchecked,
         "warnings": [
-            *plan.wanted.bundle.warnings,
+            *plan.wanted.bundle.messages,
             *_warnings(plan, tally),
-            *removal_results.warnings(plan),
             *(f"Not checked: {text}." for text in unchecked if plan.settings.check_mode),
             *tally.warnings,
             *(f"{title(service)}: {text}" for service in services for text in service["warnings"]),
@@ -111,12 +105,8 @@ def _unchecked(plan: ImportPlan) -> list[str]:
 
 
 def _message(failures: list[str], wrote: bool) -> str:
-    lines = failures[:_IN_MESSAGE]
-    if len(failures) > len(lines):
-        lines.append(f"And {len(failures) - len(lines)} more: see services.")
-    if not wrote:
-        lines.append("Nothing was written.")
-    return "\n".join(lines)
+    lines = shortened(failures, _IN_MESSAGE, "And {} more: see services.")
+    return "\n".join(lines if wrote else [*lines, "Nothing was written."])
 
 
 def _diff(entries: list[Object], unchecked: list[str]) -> str:

@@ -8,14 +8,18 @@ import json
 import os
 from dataclasses import replace
 
-from .._bundle.selection import Selection, select
-from .._errors import KnopsError
-from .._formats import coverage, files, kinds, sealing
-from .._formats.read import read_bundle
-from .._formats.write import check_dest, previous, write_bundle
-from .._model.bundle import Bundle
-from .._model.objects import Object, key_of
-from .._transform.apply import transform
+from .._backup import sealing
+from .._backup.formats import coverage
+from .._backup.formats.read import read_bundle
+from .._backup.formats.write import check_dest, previous, write_bundle
+from .._backup.selection import Selection, select
+from .._backup.transform.apply import transform
+from .._core.bundle import Bundle
+from .._core.errors import KnopsError
+from .._core.objects import Object, key_of
+from .._files import files
+from .._kinds import api
+from .._kinds.secret import is_secret
 
 
 def convert(params: Object, check_mode: bool) -> Object:
@@ -44,7 +48,7 @@ def convert(params: Object, check_mode: bool) -> Object:
     ]
     revisions = sum(len(workload.revisions) for workload in bundle.workloads)
     summary = {"services": len(services), "revisions": revisions, "objects": len(bundle.objects)}
-    return {"changed": changed, "dest": dest, "services": services, "summary": summary, "warnings": bundle.warnings}
+    return {"changed": changed, "dest": dest, "services": services, "summary": summary, "warnings": bundle.messages}
 
 
 def _check_options(params: Object) -> None:
@@ -75,8 +79,8 @@ def _versioned(bundle: Bundle, params: Object) -> Bundle:
     times = [(os.path.realpath(path), os.stat(path).st_ctime_ns) for path in paths]
     version = "file/" + hashlib.sha256(json.dumps([times, params["namespace_map"]]).encode()).hexdigest()[:16]
     # A patch may hold a value, of which no hash is kept: such a Secret is sealed anew each time.
-    patched = any(patch.get("kind") == "Secret" for patch in params["patches"] or [])
-    objects = [{**o, "version": "" if patched else version} if kinds.is_secret(o) else o for o in bundle.objects]
+    patched = any(patch.get("kind") == api.SECRET.name for patch in params["patches"] or [])
+    objects = [{**o, "version": "" if patched else version} if is_secret(o) else o for o in bundle.objects]
     return replace(bundle, objects=objects)
 
 

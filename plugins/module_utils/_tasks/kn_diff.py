@@ -6,14 +6,15 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 
-from .._bundle.selection import Selection, select
-from .._diff.changes import between
-from .._diff.summary import summary
-from .._errors import KnopsError
-from .._formats import files, sealing
-from .._formats.read import read_bundle
-from .._model.bundle import Bundle
-from .._model.objects import Object, key_of
+from .._backup import sealing
+from .._backup.diff.changes import between
+from .._backup.diff.summary import summary
+from .._backup.formats.read import read_bundle
+from .._backup.selection import Selection, select
+from .._core.bundle import Bundle
+from .._core.errors import KnopsError
+from .._core.objects import Object, key_of
+from .._files import files
 from .._module import options
 from .._report.trim import trim
 from .._report.view import plain

@@ -5,15 +5,18 @@ from __future__ import annotations
 
 import os
 
-from .._bundle import uses
+from .._backup import sealing
+from .._backup.formats import native, tree, write
 from .._cluster.client import Cluster
-from .._errors import KnopsError
-from .._formats import native, sealing, tree, write
-from .._model.bundle import Bundle
-from .._model.objects import Object, key_of
+from .._core.bundle import Bundle
+from .._core.errors import KnopsError
+from .._core.lists import some
+from .._core.objects import Object, key_of
+from .._core.progress import Progress
+from .._kinds.secret import is_secret
 from .._module.results import entry
 from .._module.run import Call
-from .._progress import Progress
+from .._references.graph import Graph
 from .._source import problems
 from .._source.collect import ClusterExport, collect, refuse_held
 from .._source.options import ExportOptions
@@ -28,7 +31,7 @@ def export(call: Call, progress: Progress) -> Object:
         found = collect(cluster, options)
     bundle = found.bundle
     bundle.warnings += problems.warnings_of(found)
-    seals = bool(params.get("recipients")) and any(obj["kind"] == "Secret" for obj in bundle.objects)
+    seals = bool(params.get("recipients")) and any(map(is_secret, bundle.objects))
     before = write.previous(dest, params["format"]) if dest and (seals or _may_lose(found)) else None
     if dest:
         _keep_from_getting_worse(found, before, dest, params["layout"])
@@ -60,7 +63,7 @@ def export(call: Call, progress: Progress) -> Object:
         result |= {"changed": changed, "dest": dest}
     else:
         result["bundle"] = native.to_document(bundle)
-    return result | {"warnings": bundle.warnings}
+    return result | {"warnings": bundle.messages}
 
 
 def _check(params: Object, options: ExportOptions) -> None:
@@ -119,9 +122,8 @@ def _keep_from_getting_worse(found: ClusterExport, before: Bundle | None, dest: 
             f"Check the context or, if they are gone for good, remove {where}",
         )
     if bundle.coverage and bundle.coverage.unread:
-        had = uses.related(bundle.workloads, before.objects)
+        had = Graph(before.objects).objects_with(bundle.workloads)
         if lost := sorted(set(map(key_of, had)) - set(map(key_of, bundle.objects))):
             bundle.warnings.append(
-                f"{dest} held {', '.join(map(str, lost[:10]))}{' and more' if lost[10:] else ''}, "
-                "which this partial export lacks. Export again once everything can be read."
+                f"{dest} held {some(lost)}, which this partial export lacks. Export again once everything can be read."
             )

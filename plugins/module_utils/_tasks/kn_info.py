@@ -7,20 +7,21 @@ from contextlib import ExitStack
 
 from .._assess import events, target
 from .._assess.assessment import assessment
-from .._assess.findings import BLOCKS, UNCHECKED, Finding, findings
-from .._bundle import uses
+from .._assess.findings import findings
+from .._backup.pulled_images import inventory
+from .._backup.wanted import Wanted
 from .._cluster.client import Cluster
-from .._errors import KnopsError
-from .._images.inventory import inventory
-from .._model.bundle import Bundle
-from .._model.objects import Object
+from .._core.bundle import Bundle
+from .._core.errors import KnopsError
+from .._core.lists import shortened
+from .._core.objects import Object
+from .._core.problem import Effect, Problem
+from .._core.progress import Progress
+from .._kinds import category
 from .._module import options
 from .._module.run import Call
-from .._plan.settings import Settings
-from .._progress import Progress
-from .._report.assessment import sentence
+from .._restore.pipeline import read_options
 from .._source.load import load
-from .._transform.wanted import Wanted
 from .sides import sides
 
 # How long to wait for a Service that is changing at the target.
@@ -30,26 +31,26 @@ _IN_MESSAGE = 20
 
 def assess(call: Call, progress: Progress) -> Object:
     params = _with_source(call.params)
-    settings = Settings.from_params(params | {"wait_timeout": _PATIENCE_SECONDS}, check_mode=True)
+    settings, features = read_options(params | {"wait_timeout": _PATIENCE_SECONDS}, check_mode=True)
     with ExitStack() as stack:
         cluster = None if params["target"] is None else stack.enter_context(Cluster(params["target"], "target"))
         wanted = load(params, cluster.namespace if cluster else "", progress, may_stay_sealed=True)
-        at_target = None
         if cluster:
             with progress.phase("checking the Services with the target"):
-                at_target = target.problems(wanted, cluster, settings)
+                problems = target.problems(wanted, cluster, settings, features)
+        else:
+            problems = [*wanted.problems, *(problem for feature in features for problem in feature.assess(wanted))]
     pulled = inventory(wanted.before_maps, wanted.bundle, params["image_map"], settings.pin_digests)
-    found = findings(wanted, pulled, at_target)
+    found = findings(wanted, problems, has_target=cluster is not None)
     try:
         flows = events.flows(_with_eventing(wanted, params, progress))
     except KnopsError as error:
         flows = []
-        found.append(Finding(UNCHECKED, f"Where events flow is not known. {error}"))
+        found.append(Problem("events-unknown", Effect.UNCHECKED, f"Where events flow is not known. {error}"))
     result = {"changed": False} | sides(params, cluster) | assessment(wanted, found, pulled, flows)
-    blocking = [sentence(finding.as_dict()) for finding in found if finding.effect == BLOCKS]
+    blocking = [str(problem) for problem in found if problem.effect.blocks]
     if blocking and params["strict"]:
-        more = [f"And {len(blocking) - _IN_MESSAGE} more: see findings."] if blocking[_IN_MESSAGE:] else []
-        result |= {"failed": True, "msg": "\n".join([*blocking[:_IN_MESSAGE], *more])}
+        result |= {"failed": True, "msg": "\n".join(shortened(blocking, _IN_MESSAGE, "And {} more: see findings."))}
     return result
 
 
@@ -62,7 +63,7 @@ def _with_source(params: Object) -> Object:
 
 def _with_eventing(wanted: Wanted, params: Object, progress: Progress) -> Bundle:
     """Where events flow matters most when Eventing is about to be left behind, so it is read in any case."""
-    if not any(uses.category(key) == "eventing" for key in wanted.left_behind):
+    if not any(category(key) == "eventing" for key in wanted.left_behind):
         return wanted.before_maps
     reading = dict.fromkeys(options.TRANSFORM) | {"include": ["eventing"], "include_kinds": None}
     return load(params | reading, "", progress, may_stay_sealed=True).before_maps

@@ -3,13 +3,14 @@
 
 from __future__ import annotations
 
-from .._bundle.selection import Selection, select
-from .._formats import native, sealing
-from .._formats.read import read_bundle
-from .._model.objects import Object
-from .._transform.apply import transform
-from .._validate.finding import ERROR
-from .._validate.rules import findings
+from .._backup import sealing
+from .._backup.formats import native
+from .._backup.formats.read import read_bundle
+from .._backup.selection import Selection, select
+from .._backup.transform.apply import transform
+from .._backup.validate.rules import findings
+from .._core.lists import shortened
+from .._core.objects import Object
 
 _SHOWN = 10
 
@@ -23,16 +24,17 @@ def validate(params: Object) -> Object:
         bundle = sealing.unseal(bundle, params["identity"])
     bundle = transform(bundle, params, "")
     found = findings(bundle, revisions_may_exist_at_target=False)
-    errors = [finding for finding in found if finding.severity == ERROR]
-    doubts = [finding for finding in found if finding.severity != ERROR]
+    errors = [finding for finding in found if finding.effect.blocks]
+    doubts = [finding for finding in found if not finding.effect.blocks]
     result = {
         "changed": False,
         "valid": not errors,
-        "findings": [finding.as_dict() for finding in (*errors, *doubts)],
+        "findings": [finding.as_finding() for finding in (*errors, *doubts)],
         "summary": {"services": len(bundle.workloads), "errors": len(errors), "warnings": len(doubts)},
-        "warnings": [*bundle.warnings, *map(str, doubts)],
+        "warnings": [*bundle.messages, *map(str, doubts)],
     }
     if errors and params["strict"]:
-        more = [f"{len(errors) - _SHOWN} more are in findings."] if len(errors) > _SHOWN else []
-        result.update(failed=True, msg="\n".join([*map(str, errors[:_SHOWN]), *more]))
+        result.update(
+            failed=True, msg="\n".join(shortened(list(map(str, errors)), _SHOWN, "And {} more: see findings."))
+        )
     return result

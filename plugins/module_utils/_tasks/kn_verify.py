@@ -3,54 +3,59 @@
 
 from __future__ import annotations
 
-from .._bundle import behind
-from .._checks import left_behind
+from functools import partial
+
+from .._backup import behind
+from .._backup.wanted import Wanted
 from .._cluster.client import Cluster
-from .._errors import KnopsError
-from .._model.bundle import Workload
-from .._model.objects import Object, dig, uid
-from .._model.outcome import Outcome
-from .._model.parts import ServiceParts
+from .._core.bundle import Workload
+from .._core.changes import Difference
+from .._core.errors import KnopsError
+from .._core.objects import Object, dig
+from .._core.outcome import Outcome
+from .._core.parts import ServiceParts
+from .._core.progress import Progress
 from .._module.results import entry
 from .._module.run import Call
-from .._plan import object_readiness, sinks
-from .._plan.invariant import Fault
-from .._plan.settings import Settings
-from .._plan.target_state import TargetState
-from .._progress import Progress
 from .._report.differences import sentence, summed_up
+from .._restore.feature import admission_of
+from .._restore.objects import readiness
+from .._restore.pipeline import read_options
+from .._restore.preflight import left_behind
+from .._restore.services.plan import sinks
+from .._restore.target.state import TargetState
+from .._restore.target.target import Target
+from .._restore.verify import Verification, compare
 from .._source.load import load
-from .._target.target import Target
-from .._transform.wanted import Wanted
-from .._verify import leftovers
-from .._verify.comparison import Comparison, compare
 from .sides import sides
-from .verify_requests import add_answers
 
 _PATIENCE_SECONDS = 5
 
 
 def verify(call: Call, progress: Progress) -> Object:
-    settings = Settings.from_params(call.params, call.check_mode)
+    settings, features = read_options(call.params, call.check_mode)
     with Cluster(call.params, "target") as cluster:
         wanted = load(call.params, cluster.namespace, progress, may_stay_sealed=True)
         workloads, objects, target = wanted.bundle.workloads, wanted.bundle.objects, Target(cluster)
         with progress.phase("comparing the target with the backup"):
             state = target.read(workloads, objects, _PATIENCE_SECONDS)
             comparison = compare(target, state, workloads, objects, settings, {})
-        comparison, of_checks = add_answers(comparison, wanted, state, target, settings, progress)
-        extra = leftovers.find(wanted, target, settings, call.params.get("source"))
-        comparison = Comparison(comparison.faults | extra.faults, [*comparison.unchecked, *extra.unchecked])
-        problems = [*left_behind.at(target, wanted), *object_readiness.problems(state.objects.values())]
+        admit = partial(admission_of, features, target, progress, settings)
+        for feature in features:
+            comparison = comparison.joined(
+                feature.verify(Verification(wanted, state, target, settings, progress), admit)
+            )
+        problems = [*left_behind.at(target, wanted), *readiness.problems(state.objects.values())]
     problems += [problem for workload in workloads for problem in sinks.problems(workload, state.parts(workload.key))]
     differences = comparison.differences
     services = [_entry(workload, state.parts(workload.key), comparison.faults[workload.key]) for workload in workloads]
-    services += [_entry(m.workload, m.parts, comparison.faults[m.key]) for m in extra.found if m.workload and m.parts]
+    services += [
+        _entry(workload, parts, comparison.faults[workload.key]) for workload, parts in comparison.further_services
+    ]
     warnings = [
-        *wanted.bundle.warnings,
+        *wanted.bundle.messages,
         *map(str, behind.in_one(problems)),
-        *of_checks,
-        *extra.warnings,
+        *comparison.warnings,
         *(f"{workload.title}: not compared: {why}" for workload, why in wanted.skipped),
     ]
     void = _why_void(wanted, state)
@@ -76,7 +81,7 @@ def _why_void(wanted: Wanted, state: TargetState) -> KnopsError | None:
     """Why finding no difference would prove nothing."""
     if not wanted.bundle.workloads:
         return KnopsError("No Service was compared, since none is selected", "check namespaces, names and the source")
-    if any(uid(parts.of_kind(key.kind)) in wanted.source_uids for key, parts in state.services.items()):
+    if state.first_among(wanted.source_uids):
         return KnopsError(
             "The source and the target are the same cluster, so Services were compared with themselves",
             "Give the target another kubeconfig or context",
@@ -84,7 +89,7 @@ def _why_void(wanted: Wanted, state: TargetState) -> KnopsError | None:
     return None
 
 
-def _entry(workload: Workload, parts: ServiceParts, faults: list[Fault]) -> Object:
+def _entry(workload: Workload, parts: ServiceParts, faults: list[Difference]) -> Object:
     if faults:
         result = entry(workload, Outcome.DIFFERS, sentence({"namespace": workload.namespace, **faults[0]._asdict()}))
     else:

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from .._cluster.client import Cluster
-from .._model.objects import Object
+from .._core.objects import Object
 
 
 def sides(params: Object, target: Cluster | None) -> Object:

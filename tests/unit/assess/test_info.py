@@ -10,8 +10,8 @@ from ansible_collections.knops.knative.plugins.modules import kn_import, kn_info
 from markdown_it import MarkdownIt
 from pyrage import x25519
 
-from tests.report.manifests import calling, ksvc, thing
 from tests.support.modules import fail, succeed
+from tests.unit.report.manifests import calling, ksvc, thing
 
 EVENTING, SOURCES = "eventing.knative.dev/v1", "sources.knative.dev/v1"
 HUB = {"ref": {"apiVersion": EVENTING, "kind": "Broker", "name": "hub"}}

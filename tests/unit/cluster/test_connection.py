@@ -4,10 +4,12 @@
 import json
 
 import pytest
-from ansible_collections.knops.knative.plugins.module_utils._cluster import connection, kinds, proxies, retry
-from ansible_collections.knops.knative.plugins.module_utils._cluster.login import Login
+from ansible_collections.knops.knative.plugins.module_utils._cluster import retry
+from ansible_collections.knops.knative.plugins.module_utils._cluster.login import connection, proxies
+from ansible_collections.knops.knative.plugins.module_utils._cluster.login.login import Login
 from ansible_collections.knops.knative.plugins.module_utils._cluster.notices import Notices
-from ansible_collections.knops.knative.plugins.module_utils._errors import KnopsError
+from ansible_collections.knops.knative.plugins.module_utils._core.errors import KnopsError
+from ansible_collections.knops.knative.plugins.module_utils._kinds import api
 
 
 def kubeconfig(name, user=None):
@@ -111,4 +113,4 @@ def test_retry_after_is_honoured_up_to_a_minute():
 
 
 def test_a_name_never_leaves_its_place_in_a_url():
-    assert kinds.CONFIG_MAP.path("..", "a/b?c") == "/api/v1/namespaces/%252E%252E/configmaps/a%2Fb%3Fc"
+    assert api.CONFIG_MAP.path("..", "a/b?c") == "/api/v1/namespaces/%252E%252E/configmaps/a%2Fb%3Fc"

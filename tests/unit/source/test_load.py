@@ -8,12 +8,12 @@ from dataclasses import replace
 
 import pyrage
 import pytest
-from ansible_collections.knops.knative.plugins.module_utils._bundle import behind
-from ansible_collections.knops.knative.plugins.module_utils._errors import KnopsError
-from ansible_collections.knops.knative.plugins.module_utils._formats import native, sealing
-from ansible_collections.knops.knative.plugins.module_utils._model.bundle import Coverage
-from ansible_collections.knops.knative.plugins.module_utils._model.objects import key_of
-from ansible_collections.knops.knative.plugins.module_utils._progress import Progress
+from ansible_collections.knops.knative.plugins.module_utils._backup import behind, sealing
+from ansible_collections.knops.knative.plugins.module_utils._backup.formats import native
+from ansible_collections.knops.knative.plugins.module_utils._core.bundle import Coverage
+from ansible_collections.knops.knative.plugins.module_utils._core.errors import KnopsError
+from ansible_collections.knops.knative.plugins.module_utils._core.objects import key_of
+from ansible_collections.knops.knative.plugins.module_utils._core.progress import Progress
 from ansible_collections.knops.knative.plugins.module_utils._source.load import load
 
 from tests.fixtures.application import backend, calling, eventing, wall

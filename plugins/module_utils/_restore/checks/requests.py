@@ -1,0 +1,166 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Send checks to the target: to one Revision through the API server's proxy, or to a Service's URL at the ingress."""
+
+from __future__ import annotations
+
+import functools
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from ..._cluster.errors import ApiError
+from ..._cluster.transport import Dropped
+from ..._core import names
+from ..._core.errors import KnopsError
+from ..._core.objects import Key
+from ..._kinds import api
+from ..services.plan.starts import is_asleep
+from ..target.rights import Right, lacking
+from ..target.target import Target
+from . import ingress
+from .plan import Ingress, RequestCheck
+
+# A pod that has only just got Ready, or a Route that has, may take this long to answer.
+WARM_UP_SECONDS = 15.0
+WAKE_SECONDS = 180.0
+_ANSWER_SECONDS = 30.0
+_PAUSE_SECONDS = 0.5
+# What a proxy on the way answers while the application is not there yet.
+_NOT_THERE_YET = (502, 503, 504)
+_SYSTEM, _ACTIVATOR, _PORT = "knative-serving", "activator-service", 80
+# The authorizer has no verb for OPTIONS, so only a role with all verbs allows it.
+_VERBS = {"GET": "get", "HEAD": "get", "POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
+
+# Called with what is awaited before each request. It raises to end the wait.
+Waiting = Callable[[str], None]
+
+
+class FailedCheck(NamedTuple):
+    check: RequestCheck
+    found: str
+
+
+class NotAsked(NamedTuple):
+    why: str
+
+
+class _Attempt(NamedTuple):
+    # None where the check has passed.
+    fault: FailedCheck | NotAsked | None
+    # For how long after the first attempt another is worth making.
+    patience: float = 0
+
+
+def rights(chosen: Mapping[Key, Iterable[RequestCheck]]) -> set[Right]:
+    return {
+        Right(key.namespace, _VERBS.get(check.method, "*"), api.CORE_SERVICE, "proxy")
+        for key, checks in chosen.items()
+        for check in checks
+    }
+
+
+class Requests:
+    def __init__(self, target: Target, wakes: bool) -> None:
+        """wakes says whether a check may start a pod for a Revision that has none."""
+        self._target, self._wakes = target, wakes
+
+    @functools.cached_property
+    def may_wake(self) -> bool:
+        right = Right(_SYSTEM, "get", api.CORE_SERVICE, "proxy", f"{_ACTIVATOR}:{_PORT}")
+        return self._wakes and not lacking(self._target.cluster, [right])
+
+    def to_revision(
+        self, namespace: str, name: str, checks: Sequence[RequestCheck], waiting: Waiting
+    ) -> FailedCheck | NotAsked | None:
+        """The first check that does not pass."""
+        return _first_fault(checks, functools.partial(self._try_revision, namespace, name), f"Revision {name}", waiting)
+
+    def to_url(
+        self, at: Ingress, url: str, checks: Sequence[RequestCheck], waiting: Waiting
+    ) -> FailedCheck | NotAsked | None:
+        return _first_fault(checks, functools.partial(_try_ingress, at, url), url, waiting)
+
+    def _try_revision(self, namespace: str, name: str, check: RequestCheck, waited: float) -> _Attempt:
+        if attempt := self._through_proxy(namespace, names.child_name(name, "-private"), check, {}):
+            return attempt
+        revision = self._target.cache.refresh(api.REVISION, namespace, name)
+        if not is_asleep(revision) and waited < WARM_UP_SECONDS:
+            return _Attempt(NotAsked("it has no pod"), WAKE_SECONDS)
+        if not self._wakes:
+            return _Attempt(NotAsked("it has no pod, and start_pods is false"))
+        # The activator holds a request until the Revision that it names has a pod, as it does for the ingress.
+        steering = {"Knative-Serving-Namespace": namespace, "Knative-Serving-Revision": name}
+        attempt = self._through_proxy(_SYSTEM, _ACTIVATOR, check, steering) if self.may_wake else None
+        if attempt is None:
+            return _Attempt(NotAsked(f"it has no pod, and we cannot wake it through {_SYSTEM}/{_ACTIVATOR}"))
+        if isinstance(attempt.fault, FailedCheck) and attempt.patience:
+            trouble = self._target.pods.trouble(revision) if revision else None
+            found = attempt.fault.found + (f", and {trouble.text}" if trouble else "")
+            return _Attempt(FailedCheck(check, found), WAKE_SECONDS)
+        return attempt
+
+    def _through_proxy(
+        self, namespace: str, service: str, check: RequestCheck, steering: dict[str, str]
+    ) -> _Attempt | None:
+        """None where there is nothing behind that core Service."""
+        wait = WAKE_SECONDS if steering and not check.may_repeat else _ANSWER_SECONDS
+        try:
+            reply = self._target.cluster.through_proxy(
+                namespace, service, _PORT, check.method, check.path, {**check.headers, **steering}, wait_seconds=wait
+            )
+        except ApiError as error:
+            # Not its text: an application's own refusal may look like the API server's.
+            found = f"status {error.status}" if error.status else f"no answer within {wait:.0f} s"
+            return _Attempt(FailedCheck(check, found), WARM_UP_SECONDS if check.may_repeat else 0)
+        if not reply.from_api_server:
+            return _judged(check, reply.status, reply.body, _NOT_THERE_YET)
+        if reply.status == 404 or b"no endpoints available" in reply.body or (steering and reply.status == 403):
+            return None
+        if reply.status == 403:
+            raise KnopsError(
+                f"{self._target.cluster.title} refuses to pass {check.title} on to {namespace}/{service}",
+                "Ask for the right to services/proxy, as docs/checks.md says",
+            )
+        found = f"status {reply.status} from the API server, which cannot reach the pod, as behind a NetworkPolicy"
+        return _Attempt(FailedCheck(check, found), WARM_UP_SECONDS if check.may_repeat else 0)
+
+
+def _try_ingress(at: Ingress, url: str, check: RequestCheck, _waited: float) -> _Attempt:
+    parts = urlsplit(url)
+    host, tls = parts.hostname or "", (at.scheme or parts.scheme) == "https"
+    try:
+        # The request may have to wake the Service.
+        wait = _ANSWER_SECONDS if check.may_repeat else WAKE_SECONDS
+        status, body = ingress.send((at.host, at.port), host, tls, check.method, check.path, check.headers, wait)
+    except Dropped as error:
+        patience = WARM_UP_SECONDS if not error.connected else WAKE_SECONDS if check.may_repeat else 0
+        is_slow = "timed out" in str(error)
+        return _Attempt(
+            FailedCheck(check, f"no answer ({error})"), patience if is_slow else min(patience, WARM_UP_SECONDS)
+        )
+    if status == 404 and host.split(".")[2:3] == ["svc"]:
+        return _Attempt(NotAsked(f"it is cluster-local, and the ingress {at} does not serve it"))
+    return _judged(check, status, body, (404, *_NOT_THERE_YET))
+
+
+def _judged(check: RequestCheck, status: int, body: bytes, passing: Sequence[int]) -> _Attempt:
+    if not (found := check.fault(status, body)):
+        return _Attempt(None)
+    return _Attempt(FailedCheck(check, found), WARM_UP_SECONDS if check.may_repeat and status in passing else 0)
+
+
+def _first_fault(
+    checks: Sequence[RequestCheck], send: Callable[[RequestCheck, float], _Attempt], whom: str, waiting: Waiting
+) -> FailedCheck | NotAsked | None:
+    for check in checks:
+        began = time.monotonic()
+        while True:
+            waiting(f"{whom} to answer {check.title}")
+            attempt = send(check, time.monotonic() - began)
+            if attempt.fault is None:
+                break
+            if time.monotonic() - began >= attempt.patience:
+                return attempt.fault
+            time.sleep(_PAUSE_SECONDS)
+    return None

@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""An object's managed fields at the target: who has edited it since an import, and what the import leaves there.
+
+An import ends by putting the source's entries in place of its own, without their times. The API server stamps an entry
+whenever its manager writes, so a time proves a later edit, and no digest of a Secret's value is needed to see one.
+"""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Any
+
+from ..._backup import clean, deployed_by
+from ..._core import names
+from ..._core.objects import Object, content, dig
+from . import metadata
+
+# An entry under this name, with a time after it, says when the import that wrote the object read its source.
+_READ_AT = f"{names.MANAGER} read its source at "
+# The names under which a SinkBinding injects its sink.
+_INJECTORS = ("webhook", "eventing-webhook")
+
+
+def entries(obj: Object | None) -> list[Object]:
+    return dig(obj, "metadata", "managedFields") or []
+
+
+def edits(found: Object) -> list[Object]:
+    """The entries of those who changed what an import wrote, after it did. Without an import, all who wrote it."""
+    last_import = max((entry.get("time") or "" for entry in entries(found) if _is_ours(entry)), default="")
+    later = [
+        entry
+        for entry in entries(found)
+        if entry.get("time") and entry["time"] >= last_import and not _is_ours(entry)
+        if entry.get("manager") not in _INJECTORS
+    ]
+    return [entry for entry in later if _touches_ours(entry.get("fieldsV1") or {}, found)]
+
+
+def edits_since(before: Object | None, found: Object) -> list[Object]:
+    known = [(entry.get("manager"), entry.get("time")) for entry in entries(before)]
+    return [entry for entry in edits(found) if (entry.get("manager"), entry["time"]) not in known]
+
+
+def _is_ours(entry: Object) -> bool:
+    """Whether it is of a write of ours. Giving an object its owner comes after the hand-over, and does not count."""
+    fields = entry.get("fieldsV1") or {}
+    sets_only_owners = list(fields) == ["f:metadata"] and list(fields["f:metadata"]) == ["f:ownerReferences"]
+    return entry.get("manager") == names.MANAGER and not sets_only_owners
+
+
+def _touches_ours(fields: Object, found: Object) -> bool:
+    """Labels and annotations that others added do not count, nor what the cluster assigns."""
+    for section in metadata.SECTIONS:
+        keys = metadata.applied_keys(found, section)
+        if any(dig(fields, "f:metadata", f"f:{section}", f"f:{key}") is not None for key in keys):
+            return True
+    for field, value in content(clean.manifest(found)).items():
+        owned = fields.get(f"f:{field}")
+        if owned is not None and (not isinstance(value, dict) or not owned or any(f"f:{k}" in owned for k in value)):
+            return True
+    return False
+
+
+def added_by_others(wanted: Any, has: Any, fields: Any) -> bool:
+    """Whether the managed fields show that somebody set a field that wanted lacks. What a webhook fills in has none."""
+    if not all(isinstance(value, dict) for value in (wanted, has, fields)):
+        return False
+    owned = [key for key in has if f"f:{key}" in fields]
+    return any(key not in wanted or added_by_others(wanted[key], has[key], fields[f"f:{key}"]) for key in owned)
+
+
+def is_not_handed_over(found: Object, manifest: Object) -> bool:
+    """Whether an import has yet to hand the fields over. manifest is the backup's."""
+    has_record = bool(deployed_by.recorded(manifest).get("managedFields"))
+    return has_record and any(map(_is_ours, entries(found)))
+
+
+def handed_over(found: Object, manifest: Object, read_at: datetime) -> list[Object]:
+    """The managed fields with which an import leaves an object. manifest is the backup's."""
+    present = [entry for entry in entries(found) if not str(entry.get("manager")).startswith(_READ_AT)]
+    managers = deployed_by.recorded(manifest).get("managedFields") or present
+    stamp = {
+        "manager": _READ_AT + read_at.isoformat(timespec="milliseconds"),
+        "operation": "Update",
+        "apiVersion": found["apiVersion"],
+        "fieldsType": "FieldsV1",
+        "fieldsV1": {"f:metadata": {"f:annotations": {f"f:{names.APPLIED}": {}}}},
+    }
+    return [*({field: value for field, value in entry.items() if field != "time"} for entry in managers), stamp]
+
+
+def read_at(found: Object | None) -> datetime | None:
+    """When the import that last wrote this object read its source."""
+    for entry in entries(found):
+        if str(entry.get("manager")).startswith(_READ_AT):
+            return time_in(entry["manager"].removeprefix(_READ_AT))
+    return None
+
+
+def time_in(text: str) -> datetime | None:
+    try:
+        time = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return time if time.tzinfo else None

@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Everything in some namespaces of the target, ours or not: what could be deleted, and who might still need it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ...._backup import clean
+from ...._core.bundle import Workload
+from ...._core.objects import SERVING_GROUP, Key, Object, controller, dig, key_of, uid
+from ...._core.parts import ServiceParts
+from ...._kinds.api import Kind
+from ...._references.graph import Graph
+
+
+@dataclass(frozen=True)
+class Inventory:
+    # Each Service, and each Configuration that has no Service of its name.
+    services: Mapping[Key, ServiceParts] = field(default_factory=dict)
+    # Those too, and all else. Of a ConfigMap or a Secret that no import made, only the metadata is here.
+    objects: Mapping[Key, Object] = field(default_factory=dict)
+    # By group and kind.
+    kinds: Mapping[tuple[str, str], Kind] = field(default_factory=dict)
+    # The name of each kind that we may not list, with the namespace.
+    unreadable: frozenset[tuple[str, str]] = frozenset()
+
+    @cached_property
+    def workloads(self) -> dict[Key, Workload]:
+        return {key: as_workload(self.objects[key], parts) for key, parts in self.services.items()}
+
+    @cached_property
+    def around(self) -> dict[Key, Object]:
+        """The objects that people or imports made, and that are no part of a Service."""
+        return {key: obj for key, obj in self.objects.items() if not (self._is_part(key) or _is_knatives(obj))}
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.around.values(), self.workloads.values())
+
+    def _is_part(self, key: Key) -> bool:
+        if key.group != SERVING_GROUP:
+            return False
+        has_service = key._replace(kind="Service") in self.services
+        return key.kind in ("Service", "Configuration", "Revision") or (key.kind == "Route" and has_service)
+
+    @cached_property
+    def _owned(self) -> dict[str, list[Key]]:
+        """By the UID of an owner."""
+        found = defaultdict(list)
+        for key, obj in self.objects.items():
+            for owner in _owner_uids(obj):
+                found[owner].append(key)
+        return found
+
+    @cached_property
+    def abandoned(self) -> set[Key]:
+        """The parts of Services that were deleted, which Kubernetes' garbage collector has yet to come to."""
+        present = set(map(uid, self.objects.values()))
+        return {
+            key
+            for key, obj in self.objects.items()
+            if key.group == SERVING_GROUP and _is_knatives(obj) and present.isdisjoint(_owner_uids(obj))
+        }
+
+    def with_dependents(self, keys: Collection[Key]) -> set[Key]:
+        """These objects, and all that the garbage collector deletes once they are gone."""
+        found, queue = set(keys), list(keys)
+        gone = {uid(self.objects[key]) for key in keys}
+        while queue:
+            for key in self._owned.get(uid(self.objects[queue.pop()]), []):
+                if key not in found and gone.issuperset(_owner_uids(self.objects[key])):
+                    found.add(key)
+                    gone.add(uid(self.objects[key]))
+                    queue.append(key)
+        return found
+
+    def owned_by(self, key: Key) -> list[Key]:
+        """Also through others, and whoever else owns them."""
+        found = [key]
+        for owner in found:
+            found += [other for other in self._owned.get(uid(self.objects[owner]), []) if other not in found]
+        return found[1:]
+
+
+def as_workload(obj: Object, parts: ServiceParts) -> Workload:
+    """A Service of the target's, with all of its Revisions, in the form in which its references can be followed."""
+    revisions = [clean.revision(parts.revisions[name]) for name in sorted(parts.revisions)]
+    newest = dig(parts.configuration, "status", "latestCreatedRevisionName") or ""
+    return Workload(obj, revisions, parts.generation, newest, parts.latest_ready)
+
+
+def _owner_uids(obj: Object) -> list[str]:
+    return [str(ref.get("uid")) for ref in obj["metadata"].get("ownerReferences") or []]
+
+
+def _is_knatives(obj: Object) -> bool:
+    """Whether one of Knative's controllers made it, as it does a Revision's Deployment."""
+    owner = controller(obj) or {}
+    group = str(owner.get("apiVersion")).rpartition("/")[0]
+    # People name a Service as the controller of their own objects. Knative gives it only its own kinds.
+    if (group, owner.get("kind")) == (SERVING_GROUP, "Service"):
+        return key_of(obj).group == SERVING_GROUP and obj["kind"] in ("Configuration", "Route")
+    return group.endswith("knative.dev")

@@ -1,0 +1,94 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Read what imports have made at the target, and all that stands around it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+
+from ..._backup.wanted import Wanted
+from ..._cluster.client import Cluster
+from ..._cluster.errors import ApiError
+from ..._core import names
+from ..._core.errors import KnopsError
+from ..._core.objects import Object, key_of
+from ..._core.parallel import each
+from ..._kinds import api, handler_of
+from ..._kinds.api import Kind
+from ..._source.discovery import Discovery
+from ..._source.lister import Lister
+from ..target.target import Target
+from .plan.inventory import Inventory
+
+_USED_KINDS = (*api.CORE.values(), api.DOMAIN_MAPPING)
+# These use nothing, so other people's values need not be read.
+_ONLY_METADATA = (api.CONFIG_MAP, api.SECRET)
+# These run pods, which may use what an import made.
+_WITH_PODS = (*api.ROLLING, api.CRON_JOB, api.JOB)
+
+
+def kinds_read(cluster: Cluster, wanted: Wanted) -> list[Kind]:
+    """The target's kinds among those that the read of the source looked for."""
+    coverage, discovery = wanted.bundle.coverage, Discovery(Lister(cluster))
+    include = coverage.include if coverage else ()
+    found = [api.SERVICE, api.CONFIGURATION, api.ROUTE]
+    found += [kind for kind in _USED_KINDS if handler_of(kind.key("", "")).include in include]
+    found += discovery.eventing if "eventing" in include else []
+    for word in coverage.include_kinds if coverage else ():
+        try:
+            found.append(discovery.named(word))
+        except ApiError:
+            raise
+        except KnopsError:
+            # The target does not serve that kind, so it has no such object.
+            continue
+    return found
+
+
+def labelled(cluster: Cluster, wanted: Iterable[tuple[Kind, str]], origin: str) -> dict[tuple[Kind, str], list[Object]]:
+    """The objects of an origin, for each kind and namespace that we may list. The namespace "" is all of them."""
+    lists = list(dict.fromkeys(wanted))
+    found = each(lambda what: _listed(cluster, *what, selector=f"{names.ORIGIN}={origin}"), lists)
+    return {what: objects for what, objects in zip(lists, found, strict=True) if objects is not None}
+
+
+def read(target: Target, wanted: Wanted, namespaces: Collection[str], origin: str) -> Inventory:
+    cluster = target.cluster
+    in_bundle = {(obj["apiVersion"], obj["kind"]) for obj in wanted.bundle.objects if key_of(obj).namespace}
+    around = [
+        *filter(None, (cluster.find_kind(*what) for what in sorted(in_bundle))),
+        *kinds_read(cluster, wanted),
+        *Discovery(Lister(cluster)).eventing,
+        *_USED_KINDS,
+        *_WITH_PODS,
+    ]
+    by_name = {(kind.group, kind.name): kind for kind in (*around, *api.SERVING_KINDS)}
+    lists = [(kind, name) for kind in by_name.values() if kind not in api.SERVING_KINDS for name in namespaces]
+    found = each(lambda what: _listed(cluster, *what, only_metadata=what[0] in _ONLY_METADATA), lists)
+    whole = labelled(cluster, (what for what in lists if what[0] in _ONLY_METADATA), origin)
+    objects = {key_of(obj): obj for listed in (*found, *whole.values()) for obj in listed or []}
+
+    # Last, so that what counts most is the freshest. Without these lists nothing can be said.
+    target.load(namespaces)
+    serving = [obj for kind in api.SERVING_KINDS for n in namespaces for obj in target.cache.all(kind, n).values()]
+    objects |= {key_of(obj): obj for obj in serving}
+    workloads = [
+        key
+        for key in map(key_of, serving)
+        if key.kind == "Service" or (key.kind == "Configuration" and key._replace(kind="Service") not in objects)
+    ]
+    unreadable = [(kind.name, name) for (kind, name), listed in zip(lists, found, strict=True) if listed is None]
+    return Inventory({key: target.parts(key) for key in workloads}, objects, by_name, frozenset(unreadable))
+
+
+def _listed(
+    cluster: Cluster, kind: Kind, namespace: str, *, selector: str = "", only_metadata: bool = False
+) -> list[Object] | None:
+    """None where we may not list them."""
+    try:
+        return cluster.listing(kind, namespace, selector=selector, only_metadata=only_metadata)[0]
+    except ApiError as error:
+        if error.lacks_right:
+            return None
+        if error.status != 404:
+            raise
+        return []

@@ -1,0 +1,145 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The target's state, read with one list per kind and namespace, and handed out as frozen snapshots."""
+
+from __future__ import annotations
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ..._cluster.cache import Cache
+from ..._cluster.client import Cluster
+from ..._cluster.errors import if_allowed
+from ..._core import names
+from ..._core.bundle import Workload
+from ..._core.objects import Key, Object, controls, is_being_deleted, key_of, label
+from ..._core.parallel import each
+from ..._core.parts import ServiceParts
+from ..._kinds import api
+from ..._kinds.api import Kind, listed_kind
+from ..drift import ownership
+from .pods import Pods
+from .state import TargetState
+
+# How long to wait before planning: for Knative to catch up, and for a deletion to end.
+_CATCH_UP_SECONDS = 10
+_DELETION_SECONDS = 60
+
+
+class Target:
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster = cluster
+        # Knative Serving's objects, which are watched while somebody waits.
+        self.cache = Cache(cluster)
+        # Those that were read and exist.
+        self.namespaces: dict[str, Object] = {}
+        self.pods = Pods(cluster)
+
+    def read(self, workloads: list[Workload], objects: list[Object], patience: float) -> TargetState:
+        """patience is how long to wait for what is being deleted, and for Knative to act on the last changes."""
+        self.cluster.require_knative()
+        namespaces = sorted({workload.namespace for workload in workloads})
+        deadline = time.monotonic() + min(patience, _DELETION_SECONDS)
+        named = sorted({*namespaces, *(key_of(obj).namespace for obj in objects)} - {""})
+        found = dict(zip(named, each(lambda name: self._namespace(name, deadline), named), strict=True))
+        self.namespaces |= {name: obj for name, obj in found.items() if obj}
+        self.load(namespaces)
+        private = sorted({workload.namespace for workload in workloads if workload.private_tags})
+        each(lambda name: if_allowed(lambda: self.cache.load(api.CORE_SERVICE, name)), private)
+        state = self._read_objects(objects)
+        self.settle(workloads, patience)
+        return replace(
+            state,
+            title=self.cluster.title,
+            services={workload.key: self.parts(workload.key) for workload in workloads},
+            absent_namespaces=frozenset(name for name, obj in found.items() if obj == {}),
+            terminating_namespaces=frozenset(name for name, obj in found.items() if is_being_deleted(obj)),
+        )
+
+    def refreshed(self, state: TargetState) -> TargetState:
+        """With what the watches have seen since."""
+        return replace(state, services={key: self.parts(key) for key in state.services})
+
+    def load(self, namespaces: Iterable[str]) -> None:
+        each(lambda what: self.cache.load(*what), [(kind, name) for name in namespaces for kind in api.SERVING_KINDS])
+
+    def _namespace(self, name: str, deadline: float) -> Object | None:
+        """Empty where there is none, and None where we may not look."""
+        while True:
+            found = if_allowed(lambda: self.cluster.get(api.NAMESPACE, "", name) or {})
+            if not is_being_deleted(found) or time.monotonic() >= deadline:
+                return found
+            time.sleep(0.5)
+
+    def _read_objects(self, wanted: list[Object]) -> TargetState:
+        served: dict[Key, Kind] = {}
+        lists: dict[tuple[Kind, str], set[Key]] = defaultdict(set)
+        for obj in wanted:
+            key = key_of(obj)
+            kind = self.cluster.find_kind(obj["apiVersion"], key.kind)
+            if kind and self.cluster.is_namespaced(kind) == bool(key.namespace):
+                served[key] = kind
+                lists[kind, key.namespace].add(key)
+
+        def read(what: tuple[Kind, str]) -> list[Object] | None:
+            return if_allowed(lambda: self.cluster.listing(*what, keep=lambda obj: key_of(obj) in lists[what])[0])
+
+        found = dict(zip(lists, each(read, list(lists)), strict=True))
+        return TargetState(
+            objects={key_of(obj): obj for listed in found.values() for obj in listed or []},
+            kinds=served,
+            unreadable=frozenset(what for what, listed in found.items() if listed is None),
+        )
+
+    def presence(self, keys: Iterable[Key]) -> dict[Key, bool | None]:
+        """Whether each of these objects exists; None where we may not look. No Secret's value is read."""
+        by_list: dict[tuple[Kind, str], set[Key]] = defaultdict(set)
+        for key in keys:
+            if kind := listed_kind(key):
+                by_list[kind, key.namespace].add(key)
+
+        def read(what: tuple[Kind, str]) -> dict[Key, bool | None]:
+            listed = if_allowed(lambda: self.cluster.listing(*what, only_metadata=True)[0])
+            if listed is None:
+                return dict.fromkeys(by_list[what])
+            present = {obj["metadata"]["name"] for obj in listed}
+            return {key: key.name in present for key in by_list[what]}
+
+        return {key: exists for found in each(read, list(by_list)) for key, exists in found.items()}
+
+    def parts(self, key: Key) -> ServiceParts:
+        """What the target has now under the name of a Service, or of a Configuration that no Service owns."""
+        cache, namespace, name = self.cache, key.namespace, key.name
+        configuration = cache.get(api.CONFIGURATION, namespace, name)
+        revisions = {
+            revision: obj
+            for revision, obj in cache.of_service(api.REVISION, namespace, name).items()
+            if label(obj, names.CONFIGURATION) or controls(configuration, obj)
+        }
+        return ServiceParts(
+            service=cache.get(api.SERVICE, namespace, name),
+            configuration=configuration,
+            route=cache.get(api.ROUTE, namespace, name) if key.kind == "Service" else None,
+            revisions=revisions,
+            namespace_revisions=cache.all(api.REVISION, namespace),
+            core_services=cache.of_service(api.CORE_SERVICE, namespace, name),
+        )
+
+    def settle(self, workloads: list[Workload], patience: float) -> None:
+        """Wait a little for what is being deleted, and for Knative to act on the last changes."""
+        started = time.monotonic()
+
+        def is_moving(workload: Workload) -> bool:
+            parts, waited = self.parts(workload.key), time.monotonic() - started
+            if ownership.leaving(parts, [revision.name for revision in workload.revisions]):
+                return waited < min(patience, _DELETION_SECONDS)
+            return ownership.catching_up(parts) and waited < min(patience, _CATCH_UP_SECONDS)
+
+        def wait(workload: Workload) -> None:
+            with self.cache.following(workload.namespace, workload.name) as changed:
+                while is_moving(workload):
+                    changed.wait(0.25)
+                    changed.clear()
+
+        each(wait, list(filter(is_moving, workloads)))
