@@ -20,7 +20,7 @@ from ansible_collections.knops.knative.plugins.module_utils._restore.images.surv
 
 from tests.cluster.processes import free_ports
 from tests.fixtures.images import bundle, encoded, pull_secret, workload
-from tests.fixtures.objects import to
+from tests.fixtures.objects import digest, to
 
 PULLS = {"imagePullSecrets": [{"name": "pull"}]}
 
