@@ -90,9 +90,9 @@ class Covered:
     def target_namespaces(self) -> list[str]:
         """Where the selected namespaces go. None are named where the selection has all of them."""
         named = {old for selection in self.selections for old in selection.namespaces}
-        return sorted({new for old in named if old in self.source_namespaces(new := self._moved(old))})
+        return sorted({new for old in named if old in self.source_namespaces(new := self.moved(old))})
 
-    def _moved(self, old: str) -> str:
+    def moved(self, old: str) -> str:
         entries = self.moves.namespaces.entries
         return entries.get(old) or entries.get("*") or old
 
@@ -103,7 +103,7 @@ class Covered:
         return sorted(
             old
             for old in candidates
-            if self._moved(old) == new
+            if self.moved(old) == new
             and all(not selection.namespaces or old in selection.namespaces for selection in self.selections)
         )
 

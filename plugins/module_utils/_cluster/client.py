@@ -9,11 +9,13 @@ import json
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from .._core.errors import KnopsError
 from .._core.http_requests import check_request
-from .._core.objects import Object
+from .._core.objects import Key, Object, key_of
+from .._core.parallel import each
 from .._kinds import api
 from .._kinds.api import Kind
 from . import retry, service_proxy
@@ -27,6 +29,12 @@ PAGE = 250
 # Short, so that a dead link is noticed and a watch that nobody needs ends by itself.
 WATCH_SECONDS = 15
 _ONLY_METADATA = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
+
+
+class Found(NamedTuple):
+    objects: dict[Key, Object]
+    # Those of a kind that we may not list.
+    unreadable: frozenset[Key]
 
 
 class Cluster:
@@ -142,6 +150,26 @@ class Cluster:
             meta = page.get("metadata") or {}
             if not (token := meta.get("continue") or ""):
                 return items, meta.get("resourceVersion", "")
+
+    def list_if_allowed(self, kind: Kind, namespace: str, **how: Any) -> list[Object] | None:
+        """As listing(). None where we lack the right, and empty where the cluster does not serve the kind."""
+        try:
+            return self.listing(kind, namespace, **how)[0]
+        except ApiError as error:
+            if error.status != 404 and not error.lacks_right:
+                raise
+            return None if error.lacks_right else []
+
+    def find(self, kinds: Mapping[Key, Kind], *, only_metadata: bool = False) -> Found:
+        """These objects, with one list for each kind and namespace."""
+        lists = sorted({(kind, key.namespace) for key, kind in kinds.items()})
+
+        def read(what: tuple[Kind, str]) -> list[Object] | None:
+            return self.list_if_allowed(*what, keep=lambda obj: key_of(obj) in kinds, only_metadata=only_metadata)
+
+        listed = dict(zip(lists, each(read, lists), strict=True))
+        unreadable = frozenset(key for key, kind in kinds.items() if listed[kind, key.namespace] is None)
+        return Found({key_of(obj): obj for objects in listed.values() for obj in objects or []}, unreadable)
 
     def watch(self, kind: Kind, namespace: str, version: str, selector: str = "") -> Iterator[tuple[str, Object]]:
         """Events until the server, or the link, ends the watch. An expired version is an ApiError with status 410."""

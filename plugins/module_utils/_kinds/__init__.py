@@ -5,14 +5,12 @@ from __future__ import annotations
 
 from .._core import names
 from .._core.objects import SERVING_GROUP, Key, Object, dig, key_of
-from .channel import Channel
 from .config_map import ConfigMap
 from .core_service import CoreService
 from .deployment import Deployment
-from .domain_claim import DomainClaim
-from .domain_mapping import DomainMapping
+from .domain_mapping import DomainClaim, DomainMapping
 from .event_policy import EventPolicy
-from .eventing import Eventing, FlowOrSink
+from .eventing import Channel, Eventing, FlowOrSink
 from .handler import Handler
 from .job import Job
 from .kafka import KafkaChannel, KafkaSource

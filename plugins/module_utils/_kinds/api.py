@@ -7,7 +7,6 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from .._core.objects import SERVING, Key
-from . import handler_of
 
 
 class Kind(NamedTuple):
@@ -32,12 +31,6 @@ class Kind(NamedTuple):
     def path(self, namespace: str = "", name: str = "") -> str:
         scope = f"/namespaces/{_step(namespace)}" if namespace else ""
         return f"{api_path(self.api_version)}{scope}/{_step(self.plural)}" + (f"/{_step(name)}" if name else "")
-
-
-def listed_kind(key: Key) -> Kind | None:
-    """For a kind whose handler says where the API server keeps it."""
-    resource = handler_of(key).resource
-    return Kind(resource[0], key.kind, resource[1]) if resource else None
 
 
 def api_path(api_version: str) -> str:
@@ -77,6 +70,8 @@ CRON_JOB = Kind("batch/v1", "CronJob", "cronjobs")
 ROLLING = (DEPLOYMENT, STATEFUL_SET, DAEMON_SET)
 
 NETWORK_POLICY = Kind("networking.k8s.io/v1", "NetworkPolicy", "networkpolicies")
+DOMAIN_CLAIM = Kind("networking.internal.knative.dev/v1alpha1", "ClusterDomainClaim", "clusterdomainclaims")
+ROLE = Kind("rbac.authorization.k8s.io/v1", "Role", "roles")
 ROLE_BINDING = Kind("rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings")
 DEFINITION = Kind("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions")
 ACCESS_REVIEW = Kind("authorization.k8s.io/v1", "SelfSubjectAccessReview", "selfsubjectaccessreviews")

@@ -4,13 +4,14 @@
 from __future__ import annotations
 
 from .._core.objects import Object, annotation, content, key_of, label
+from . import api
 from .handler import Handler
 from .pods import CLUSTER_MADE_CONFIG_MAPS
 
 
 class ConfigMap(Handler):
     include = "configmaps"
-    resource = ("v1", "configmaps")
+    kind = api.CONFIG_MAP
     is_read_by_pods = True
 
     def is_portable(self, raw: Object) -> bool:

@@ -7,6 +7,7 @@ import json
 
 from .._core import names
 from .._core.objects import Key, Object, annotation, content, controller, dig, key_of, uid
+from . import api
 from .handler import Handler
 from .pods import maps_in
 from .renaming import Renaming
@@ -15,7 +16,7 @@ _ASSIGNED = ("clusterIP", "clusterIPs", "ipFamilies", "healthCheckNodePort")
 
 
 class CoreService(Handler):
-    resource = ("v1", "services")
+    kind = api.CORE_SERVICE
 
     def is_portable(self, raw: Object) -> bool:
         key = key_of(raw)

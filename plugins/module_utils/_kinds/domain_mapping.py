@@ -1,17 +1,17 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""DomainMappings, which give a Service a domain of its own."""
+"""DomainMappings, which give a Service a domain, and ClusterDomainClaims, which give that domain to a namespace."""
 
 from __future__ import annotations
 
 from .._core.objects import Key, Object, dig, key_of
-from .domain_claim import claim_of
+from . import api
 from .handler import Handler
 from .renaming import Renaming
 
 
 class DomainMapping(Handler):
     include = "domainmappings"
-    resource = ("serving.knative.dev/v1beta1", "domainmappings")
+    kind = api.DOMAIN_MAPPING
     is_pointer = True
     ready_condition = "Ready"
     # It may get no certificate until DNS points at the target.
@@ -23,7 +23,7 @@ class DomainMapping(Handler):
 
     def needs(self, obj: Object) -> list[Key]:
         key, secret = key_of(obj), dig(obj, "spec", "tls", "secretName")
-        return [claim_of(key.name), *([Key("", "Secret", key.namespace, secret)] if secret else [])]
+        return [api.DOMAIN_CLAIM.key("", key.name), *([Key("", "Secret", key.namespace, secret)] if secret else [])]
 
     def new_name(self, key: Key, renaming: Renaming) -> str:
         return renaming.domain(key.name)
@@ -37,3 +37,23 @@ class DomainMapping(Handler):
             f"{new}: the certificate in Secret {secret} was made for {key.name}; "
             "replace it unless it covers the new name too."
         ]
+
+
+class DomainClaim(Handler):
+    include = "domainmappings"
+    kind = api.DOMAIN_CLAIM
+    namespaced = False
+    optional = True
+
+    def is_portable(self, raw: Object) -> bool:
+        return True
+
+    def new_name(self, key: Key, renaming: Renaming) -> str:
+        return renaming.domain(key.name)
+
+    def move(self, obj: Object, key: Key, renaming: Renaming) -> list[str]:
+        obj["spec"]["namespace"] = renaming.namespace(obj["spec"].get("namespace", ""))
+        return []
+
+    def never_replaced(self, found: Object) -> str | None:
+        return f"gives the domain to namespace {dig(found, 'spec', 'namespace')} at the target"

@@ -6,14 +6,15 @@ from __future__ import annotations
 from .._core.objects import Key, Object, content
 from .._core.problem import Problem
 from . import conventions
+from .api import Kind
 from .renaming import Renaming
 
 
 class Handler:
     # The word of the option "include" that takes it along. With None, include_kinds must name it.
     include: str | None = None
-    # Its API version and plural, for a kind that an export reads without asking the cluster for them.
-    resource: tuple[str, str] | None = None
+    # For a kind that an export reads without asking the cluster where it is.
+    kind: Kind | None = None
     namespaced = True
     # No Service names it: it names the Service. So an export lists all objects of the kind.
     is_pointer = False

@@ -5,8 +5,7 @@ from __future__ import annotations
 
 from .._core.objects import Object, annotation, dig, key_of
 from .._core.problem import Effect, Problem
-from .channel import Channel
-from .eventing import Eventing
+from .eventing import Channel, Eventing
 
 _EXTERNAL_TOPIC = "kafka.eventing.knative.dev/external.topic"
 

@@ -3,9 +3,10 @@
 
 from __future__ import annotations
 
+from . import api
 from .handler import Handler
 
 
 class NetworkPolicy(Handler):
-    resource = ("networking.k8s.io/v1", "networkpolicies")
+    kind = api.NETWORK_POLICY
     guards_pods = True

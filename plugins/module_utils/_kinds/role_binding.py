@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from .._core.objects import Key, Object, dig, key_of
-from . import urls
+from . import api, urls
 from .handler import Handler
 from .pods import maps_in
 from .renaming import Renaming
@@ -15,11 +15,11 @@ _CLUSTER_MADE = ("system:deployers", "system:image-builders", "system:image-pull
 
 
 class Role(Handler):
-    resource = (f"{_GROUP}/v1", "roles")
+    kind = api.ROLE
 
 
 class RoleBinding(Handler):
-    resource = (f"{_GROUP}/v1", "rolebindings")
+    kind = api.ROLE_BINDING
 
     def is_portable(self, raw: Object) -> bool:
         return super().is_portable(raw) and key_of(raw).name not in _CLUSTER_MADE

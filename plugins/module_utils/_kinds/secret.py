@@ -6,14 +6,14 @@ from __future__ import annotations
 import base64
 
 from .._core.objects import Key, Object, content
-from . import helm
+from . import api, helm
 from .handler import Handler
 from .renaming import Renaming
 
 
 class Secret(Handler):
     include = "secrets"
-    resource = ("v1", "secrets")
+    kind = api.SECRET
     holds_secrets = True
     is_read_by_pods = True
 

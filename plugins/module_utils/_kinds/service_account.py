@@ -7,7 +7,7 @@ import re
 
 from .._core.objects import Key, Object, annotation, content, key_of
 from .._core.problem import Effect, Problem
-from . import pods
+from . import api, pods
 from .handler import Handler
 
 # Each names an identity at a cloud, which trusts certain clusters, namespaces and names only.
@@ -20,7 +20,7 @@ _CLOUD_IDENTITIES = (
 
 class ServiceAccount(Handler):
     include = "serviceaccounts"
-    resource = ("v1", "serviceaccounts")
+    kind = api.SERVICE_ACCOUNT
 
     def is_portable(self, raw: Object) -> bool:
         return True

@@ -5,12 +5,13 @@ from __future__ import annotations
 
 from .._core.objects import Object, dig, key_of
 from .._core.problem import Effect, Problem
+from . import api
 from .handler import Handler
 
 
 class VolumeClaim(Handler):
     include = "volumeclaims"
-    resource = ("v1", "persistentvolumeclaims")
+    kind = api.VOLUME_CLAIM
     prunable = False
 
     def is_portable(self, raw: Object) -> bool:

@@ -3,15 +3,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from .._core.errors import KnopsError
 from .._core.objects import Object
 from .._core.progress import Progress
 from .._report.trim import trim
-from .._report.warnings import folded
 from .._report.write import check_report_path, write_report
 from .run import Call, outcome
+
+_ROUTINE = re.compile(r"The target warns: .*\bdefault (value )?is insecure")
+_SETTING = re.compile(r"securityContext\.(\w+)")
 
 
 def reported(action: str, task: Callable[[Call, Progress], Object], call: Call) -> Object:
@@ -29,3 +32,13 @@ def reported(action: str, task: Callable[[Call, Progress], Object], call: Call) 
             # The work is done, so its result must not be lost with the report.
             result |= {"failed": True, "msg": f"{result.get('msg', '')} {error}".strip()}
     return trim(result)
+
+
+def folded(warnings: list[str]) -> list[str]:
+    """Knative warns of each container without a strict securityContext. All of that becomes one line, the last."""
+    routine = [warning for warning in warnings if _ROUTINE.match(warning)]
+    if not routine:
+        return warnings
+    settings = ", ".join(sorted({name for warning in routine for name in _SETTING.findall(warning)}))
+    line = f"The target warns that containers leave securityContext at insecure defaults ({settings})."
+    return [*(warning for warning in warnings if not _ROUTINE.match(warning)), line]

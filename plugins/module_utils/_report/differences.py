@@ -15,7 +15,7 @@ def sentence(difference: Object) -> str:
         fate = "was made by an import, and the source no longer has it" if difference["found"] else "is missing"
         return f"{title(difference)} {fate}."
     found, expected = (str("nothing" if difference[k] is None else difference[k])[:300] for k in ("found", "expected"))
-    return f"{title(difference)}: {difference['field']} is {found.rstrip('.')}; expected {expected}."
+    return f"{title(difference)}: {difference['field']} is {found.rstrip('.')}, expected {expected}."
 
 
 def summed_up(found: list[Object]) -> str:

@@ -57,7 +57,7 @@ def _notes(result: Object, entries: list[Object]) -> list[str]:
     notes = [_reason(entry) for entry in explained if entry.get("outcome") == Outcome.FAILED.value]
     notes += _folded([entry for entry in explained if entry.get("outcome") == Outcome.SKIPPED.value])
     notes += [_reason(entry) for entry in explained if entry.get("outcome") == Outcome.KEPT.value]
-    return [*notes, *map(_difference, result.get("differences") or [])]
+    return [*notes, *(sentence(entry).removesuffix(".") for entry in result.get("differences") or [])]
 
 
 def _folded(skipped: list[Object]) -> list[str]:
@@ -80,13 +80,6 @@ def _of_the_run(result: Object, entries: list[Object]) -> list[str]:
     repeats = ("And ", *(name + end for name in differing for end in ": "), *([_DIFFERS] if differing else []))
     lines = str(result.get("msg") or "Failed.").splitlines()
     return [line for line in dict.fromkeys(lines) if line not in said and not line.startswith(repeats)]
-
-
-def _difference(entry: Object) -> str:
-    if entry.get("field") == "exists":
-        return sentence(entry).removesuffix(".")
-    found, expected = ("nothing" if entry.get(key) is None else str(entry[key])[:300] for key in ("found", "expected"))
-    return f"{title(entry)}: {entry.get('field')} is {found}, expected {expected}"
 
 
 def _reason(entry: Object) -> str:

@@ -89,7 +89,7 @@ def compare(
     unchecked = []
     for obj in objects:
         key = key_of(obj)
-        if not state.may_list(key):
+        if key in state.unreadable:
             unchecked.append(f"{key}: we may not list them")
         elif "sealedData" in obj and key in state.objects:
             faults[key] = _of_object(_with_values_of(state.objects[key], obj), state.objects[key], settings)

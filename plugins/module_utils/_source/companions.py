@@ -11,7 +11,7 @@ from .._core.lists import some
 from .._core.objects import Key, Object, key_of
 from .._core.problem import Effect, Problem
 from .._kinds import api, category, handler_of, helm, include_word, kind_names, listed_kinds
-from .._kinds.api import Kind, listed_kind
+from .._kinds.api import Kind
 from .._kinds.conventions import is_made_by_controller
 from .._kinds.route import ALWAYS
 from .._kinds.service_account import is_blank_account
@@ -47,7 +47,7 @@ class CompanionReader:
 
     def pointers(self, scopes: list[str]) -> list[Object]:
         """The raw DomainMappings and Eventing objects, included or not."""
-        listed = (listed_kind(Key(*place, "", "")) for place, handler in listed_kinds().items() if handler.is_pointer)
+        listed = (handler.kind for handler in listed_kinds().values() if handler.is_pointer)
         wanted = [*filter(None, listed), *self._discovery.eventing]
         return self._lister.objects((kind, scope, self._need_of(kind)) for kind in wanted for scope in scopes)
 
@@ -108,7 +108,7 @@ class CompanionReader:
             word = handler_of(key).include
             if key in graph.objects or key in looked_for or (word and word not in self._include):
                 continue
-            if (kind := listed_kind(key)) and (key.group or key.namespace in in_use):
+            if (kind := handler_of(key).kind) and (key.group or key.namespace in in_use):
                 found[key] = kind
             elif (key.group, key.kind) in eventing and "" not in scopes and key.namespace not in scopes:
                 found[key] = eventing[key.group, key.kind]

@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from .._cluster.client import Cluster
-from .._cluster.errors import if_allowed
 from .._core import names
 from .._core.objects import (
     SERVING_GROUP,
@@ -115,10 +114,8 @@ def private_addresses(cluster: Cluster, scopes: list[str]) -> list[Object]:
     """The core Services that make one tag private. Without the right, the Routes' URLs tell nearly as much."""
     selector = f"{names.ROUTE},{names.VISIBILITY}"
 
-    def labelled(scope: str) -> list[Object]:
-        return if_allowed(lambda: cluster.listing(api.CORE_SERVICE, scope, selector=selector)[0]) or []
-
-    return [obj for found in each(labelled, scopes) for obj in found]
+    listed = each(lambda scope: cluster.list_if_allowed(api.CORE_SERVICE, scope, selector=selector), scopes)
+    return [obj for found in listed for obj in found or []]
 
 
 def routed(found: Iterable[tuple[Place, ServiceParts]]) -> set[Place]:

@@ -5,10 +5,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from ..._core import names
 from ..._core.bundle import Bundle
 from ..._core.objects import Object
-from .found import Found
+from .. import history
 
 
 @dataclass(frozen=True)
@@ -35,3 +37,16 @@ class Format:
     subject: Callable[[Object], Object | None] = lambda _document: None
     # (all objects that were read, warnings): changes in place those that a cluster could not take as they are.
     fit: Callable[[list[Object], list[str]], None] | None = None
+
+
+class Found(NamedTuple):
+    obj: Object
+    place: str
+
+
+def number_in_order(revisions: list[Object], configuration: str) -> None:
+    """Label Revisions that a file lists oldest first with the generations that it leaves out."""
+    last = 0
+    for revision in revisions:
+        last = max(last + 1, history.number_in(revision["metadata"]["name"], configuration))
+        revision["metadata"].setdefault("labels", {}).setdefault(names.GENERATION, str(last))

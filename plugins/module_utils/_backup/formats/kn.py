@@ -9,8 +9,7 @@ from ..._core.errors import KnopsError
 from ..._core.objects import SERVING, Object, dig, key_of
 from ..._kinds import schema
 from . import lossy
-from .format import Format, Writer
-from .found import Found, number_in_order
+from .format import Format, Found, Writer, number_in_order
 
 API_VERSION = "client.knative.dev/v1alpha1"
 KIND = "Export"

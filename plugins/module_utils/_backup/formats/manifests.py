@@ -13,14 +13,14 @@ from ..._core.bundle import Bundle
 from ..._core.errors import KnopsError
 from ..._core.lists import some
 from ..._core.objects import SERVING, SERVING_GROUP, Key, Object, condition, dig, generation_label, key_of
-from ..._core.traffic import resolve
+from ..._core.traffic import resolve, with_traffic
 from ..._kinds import KNOWN_KINDS, api, handler_of, is_backed_up, kind_names, schema
 from ..._kinds.secret import unversioned
 from .. import clean
 from ..assemble import assemble
 from . import kn, known, old_releases, replay
 from .broken import BrokenObjects, identify
-from .found import Found
+from .format import Found
 from .merge import twice
 
 _KINDS = {kind.lower(): kind for kind in (*(kind.name for kind in api.SERVING_KINDS), *KNOWN_KINDS, "List", kn.KIND)}
@@ -152,9 +152,9 @@ class Collector:
         warnings = []
         for workload in bundle.workloads:
             head = self.found[workload.key].obj
-            served = _shares(resolve(dig(head, "status", "traffic") or [], ""))
+            served = +Counter(with_traffic(resolve(dig(head, "status", "traffic") or [], "")))
             failed = condition(head).get("status") == "False"
-            if failed and served and "" not in served and served != _shares(workload.traffic):
+            if failed and served and "" not in served and served != +Counter(with_traffic(workload.traffic)):
                 split = ", ".join(f"{percent} % to {name}" for name, percent in sorted(served.items()))
                 warnings.append(
                     f"{workload.title} was not Ready and still served {split}; the split in its spec is taken."
@@ -187,13 +187,6 @@ def _misspelt(obj: Object) -> str | None:
     kind = "Service" if letters == "ksvc" else _KINDS.get(letters)
     meant = {**obj, "kind": kind}
     return kind if is_backed_up(meant) or kn.claims(meant) or (kind == "List" and "items" in obj) else None
-
-
-def _shares(traffic: list[Object]) -> Counter[str]:
-    shares: Counter[str] = Counter()
-    for target in traffic:
-        shares[target["revision"]] += target["percent"]
-    return +shares
 
 
 def _same(first: Object, second: Object) -> bool:

@@ -10,8 +10,7 @@ from ..._core.bundle import Bundle, Workload
 from ..._core.objects import SERVING, SERVING_GROUP, Key, Object, copied, dig, key_of
 from ..._kinds.secret import unversioned
 from . import lossy
-from .format import Format, Writer
-from .found import Found, number_in_order
+from .format import Format, Found, Writer, number_in_order
 
 KIND = "List"
 STEP = names.OURS + "step"

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ..._core.objects import Object
@@ -17,6 +18,11 @@ _RESERVED_ENV = {"K_SERVICE", "K_CONFIGURATION", "K_REVISION"}
 _QUEUE_PROXY_PORTS = {8008, 8012, 8013, 8022, 9090, 9091}
 # The webhook takes it, but the queue-proxy listens there where Knative's internal TLS is on.
 _SOMETIMES_RESERVED_PORTS = {8112}
+_PREFIX = "queue.sidecar.serving.knative.dev/"
+_NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)"
+_FLOAT = re.compile(_NUMBER + r"(?:[eE][-+]?[0-9]+)?")
+_QUANTITY = re.compile(_NUMBER + r"(?:[KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?")
+_SIZES = re.compile(r"(?:cpu|memory|ephemeral-storage)-resource-(?:request|limit)")
 
 
 def problems(pod: Object) -> Iterator[Problem]:
@@ -66,3 +72,16 @@ def _env(variables: list[Object], field: str, serves: bool) -> Iterator[Problem]
         if name in _RESERVED_ENV or (serves and name == "PORT"):
             way = "set containerPort instead" if name == "PORT" else "remove it"
             yield error(f"{field}[{index}].name", f"Knative sets {name} itself; {way}.")
+
+
+def queue_proxy(annotations: dict[str, str]) -> Iterator[Problem]:
+    """Rules for the annotations that size the queue-proxy."""
+    for key, value in annotations.items():
+        if not key.startswith(_PREFIX):
+            continue
+        name, field = key.removeprefix(_PREFIX), f"annotations[{key!r}]"
+        if name in ("resourcePercentage", "resource-percentage"):
+            if not (_FLOAT.fullmatch(value) and 0.1 <= float(value) <= 100):
+                yield error(field, f"{value!r} is out of range; give a number from 0.1 to 100.")
+        elif _SIZES.fullmatch(name) and (not _QUANTITY.fullmatch(value) or value.startswith("-")):
+            yield error(field, f"{value!r} is no quantity; give one such as 100m or 200Mi.")

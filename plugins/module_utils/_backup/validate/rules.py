@@ -10,8 +10,9 @@ from ..._core import image_names
 from ..._core.bundle import Bundle, Workload
 from ..._core.objects import Key, Object, dig, key_of
 from ..._core.problem import Problem
-from . import pods, queue_proxy, traffic
+from . import pods, traffic
 from .fields import error, warning
+from .pods import queue_proxy
 from .traffic import DNS_LABEL, DNS_LABEL_RULE
 
 
@@ -48,7 +49,7 @@ def _under(prefix: str, problems: Iterable[Problem]) -> Iterator[Problem]:
 
 def _template(pod: Object, notes: dict[str, str] | None) -> Iterator[Problem]:
     yield from _under("spec", pods.problems(pod))
-    yield from _under("metadata", queue_proxy.problems(notes or {}))
+    yield from _under("metadata", queue_proxy(notes or {}))
 
 
 def _metadata(workload: Workload) -> Iterator[Problem]:

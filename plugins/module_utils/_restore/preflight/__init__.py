@@ -13,20 +13,15 @@ from ..plan.import_plan import ImportPlan
 from ..target.target import Target
 from . import (
     admission,
-    annotation_size,
-    borrowing,
     domain_claims,
-    holds,
-    host_names,
+    dry_runs,
     left_behind,
     leftovers,
     missing_kinds,
     namespaces,
-    overwritten,
-    parking,
-    preview,
-    private_urls,
     references,
+    traffic,
+    warnings,
 )
 
 Check = Callable[[ImportPlan, Target], Iterable[Problem]]
@@ -35,19 +30,19 @@ Check = Callable[[ImportPlan, Target], Iterable[Problem]]
 OF_SERVICES: tuple[Check, ...] = (
     namespaces.problems,
     references.problems,
-    borrowing.problems,
-    host_names.problems,
+    traffic.borrowed_revisions,
+    traffic.host_names,
     leftovers.problems,
-    parking.problems,
+    dry_runs.parking_refusals,
 )
 OF_OBJECTS: tuple[Check, ...] = (
     missing_kinds.problems,
     left_behind.problems,
     namespaces.lacking_settings,
     domain_claims.problems,
-    preview.problems,
-    annotation_size.problems,
+    warnings.in_preview,
+    admission.annotation_size,
     admission.problems,
 )
 # These only warn, of what is in the plan once the features and the rights have had their say.
-OF_THE_FINAL_PLAN: tuple[Check, ...] = (overwritten.problems, private_urls.problems, holds.problems)
+OF_THE_FINAL_PLAN: tuple[Check, ...] = (warnings.overwritten, warnings.private_urls, warnings.holds)

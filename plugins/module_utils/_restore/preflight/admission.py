@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The target's webhooks and policies accept each object that would be written."""
+"""The API server and the target's policies accept each object that would be written."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from ..._cluster.errors import ApiError
+from ..._core.objects import Key, Object
 from ..._core.parallel import each
 from ..._core.problem import Effect, Problem
+from ..drift import metadata
 from ..objects import send
 from ..objects.plan import ObjectPlan
 from ..plan.import_plan import ImportPlan
@@ -37,3 +39,31 @@ def problems(plan: ImportPlan, target: Target) -> Iterator[Problem]:
     absent = plan.target.absent_namespaces
     written = [obj for key, obj in plan.objects.items() if obj.outcome.is_write and key.namespace not in absent]
     yield from filter(None, each(refusal, written))
+
+
+def annotation_size(plan: ImportPlan, _target: Target) -> Iterator[Problem]:
+    """The annotations fit in what Kubernetes allows, also with those that the import and Knative add."""
+    for service in plan.changing:
+        key, existing = service.workload.key, service.parts.of_kind(service.workload.kind)
+        sets = [_final(existing, service.manifest), *(revision.annotations for revision in service.missing)]
+        yield from _too_large(key, max(sets, key=metadata.annotations_size))
+    for key, obj in plan.objects.items():
+        if obj.outcome.is_write:
+            yield from _too_large(key, _final(obj.found, obj.manifest))
+
+
+def _final(found: Object | None, manifest: Object) -> dict[str, str]:
+    return metadata.merged(found or {}, manifest)["annotations"]
+
+
+def _too_large(key: Key, annotations: dict[str, str]) -> Iterator[Problem]:
+    if not metadata.annotations_fit(annotations):
+        largest = max(annotations, key=lambda name: len(annotations[name]))
+        yield Problem(
+            "annotations-too-large",
+            Effect.FAILS,
+            f"{key}: its annotations take {metadata.annotations_size(annotations):,} bytes, and only "
+            f"{metadata.ANNOTATIONS_ROOM:,} leave room for those that the import and the target add",
+            f"Shorten or remove the largest, {largest}, at the source or with patches",
+            key,
+        )

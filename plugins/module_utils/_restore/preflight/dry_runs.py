@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ..._cluster.errors import ApiError
@@ -23,7 +23,6 @@ from ..settings import CONCURRENCY, Settings
 from ..target.pod_trouble import can_never_fit
 from ..target.state import TargetState
 from ..target.target import Target
-from . import parking
 
 
 def of_all(
@@ -58,7 +57,7 @@ def catch_up_for_namespaces(plan: ImportPlan, target: Target) -> ImportPlan:
         return plan
     samples = list({key.namespace: key for key in waiting}.values())
     plan = catch_up(plan, samples if plan.settings.max_failures is None else waiting, target)
-    return plan.with_problems(parking.problems(plan, target))
+    return plan.with_problems(parking_refusals(plan, target))
 
 
 def _without_pods(
@@ -107,3 +106,14 @@ def _of_one(
         if not (isinstance(error, ApiError) and error.lacks_right):
             problems.append(Problem.of("refused-by-target", error.about(workload.title), Effect.FAILS, workload.key))
     return defaults, problems
+
+
+def parking_refusals(plan: ImportPlan, target: Target) -> Iterator[Problem]:
+    """No policy refuses the parked Configuration. One dry run answers for a namespace."""
+    ready = [service for key, service in plan.services.items() if key not in plan.awaiting_dry_run]
+    samples = {service.workload.namespace: service for service in ready if service.numbering.parks}
+    for service in samples.values():
+        try:
+            dry_run.parking(target.cluster, service.manifest, service.parts.configuration)
+        except dry_run.Unfit as error:
+            yield Problem.of("target-unfit", error, Effect.STOPS_RUN)

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Iterator
+from functools import partial
 
-from ..._cluster.errors import ApiError
 from ..._core import names
 from ..._core.objects import Object, controller, label
 from ..._core.parallel import each
@@ -28,7 +28,8 @@ def problems(plan: ImportPlan, target: Target) -> Iterator[Problem]:
     absent = plan.target.absent_namespaces
     growing = [s for s in plan.changing if (s.missing or not s.parts.route) and s.workload.namespace not in absent]
     lists = [(kind, name) for name in sorted({s.workload.namespace for s in growing}) for kind in CHILDREN]
-    ownerless = dict(zip(lists, each(lambda what: _ownerless(target, *what), lists), strict=True))
+    read = partial(target.cluster.list_if_allowed, keep=lambda obj: not controller(obj), only_metadata=True)
+    ownerless = dict(zip(lists, each(lambda what: read(*what) or [], lists), strict=True))
     for service in growing:
         namespace = service.workload.namespace
         found = [
@@ -36,15 +37,6 @@ def problems(plan: ImportPlan, target: Target) -> Iterator[Problem]:
         ]
         if found:
             yield _problem(service, found)
-
-
-def _ownerless(target: Target, kind: Kind, namespace: str) -> list[Object]:
-    try:
-        return target.cluster.listing(kind, namespace, keep=lambda obj: not controller(obj), only_metadata=True)[0]
-    except ApiError as error:
-        if error.lacks_right or error.status == 404:
-            return []
-        raise
 
 
 def _is_in_the_way(plan: ServicePlan, kind: Kind, obj: Object) -> bool:

@@ -38,7 +38,7 @@ def problems(plan: ImportPlan, target: Target) -> Iterator[Problem]:
 
 
 def _is_readable(plan: ImportPlan, key: Key) -> bool:
-    return key in plan.target.kinds and plan.target.may_list(key)
+    return key in plan.target.kinds and key not in plan.target.unreadable
 
 
 def _rights(plan: ImportPlan, obj: ObjectPlan) -> set[Right]:

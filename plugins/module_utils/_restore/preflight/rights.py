@@ -29,7 +29,7 @@ def _of_objects(plan: ImportPlan) -> set[Right]:
     rights = set()
     for key, obj in plan.objects.items():
         kind = plan.target.kinds[key]
-        if not plan.target.may_list(key):
+        if key in plan.target.unreadable:
             rights.add(Right(key.namespace, "list", kind))
         if obj.outcome.is_write:
             rights |= {Right(key.namespace, verb, kind) for verb in ("get", "patch" if obj.found else "create")}

@@ -14,12 +14,12 @@ from ..drift.comparison import updated
 from ..plan.import_plan import ImportPlan
 from ..settings import Settings
 from ..target.target import Target
-from . import presence
 from . import read as inventories
 from .plan import keep, scope
 from .plan.inventory import Inventory
 from .plan.keep import RemovalContext
 from .plan.removal import KeepReason, KeptObject, RemovalPlan
+from .read import still_there
 
 
 def to_prune(
@@ -57,7 +57,7 @@ def leftovers(
     unselected = scope.of_unselected_kinds(wanted, inventory, keys)
     objects = {key: inventory.kinds[key[:2]] for key in keys - unselected if key not in inventory.services}
     if source is not None and objects:
-        keys -= presence.still_there(source, wanted.covered, objects)
+        keys -= still_there(source, wanted.covered, objects)
     removal = _chosen(keys, unselected, replace(coming, inventory=inventory))
     marked = {key for key, candidate in removal.deletions.items() if not wanted.covers(key, candidate.found)}
     return replace(removal, marked=frozenset(marked)), unchecked

@@ -1,16 +1,17 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Read what imports have made at the target, and all that stands around it."""
+"""Read what imports have made at the target and all that stands around it, and ask the source what it still has."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
+from ..._backup.covered import Covered
 from ..._backup.wanted import Wanted
 from ..._cluster.client import Cluster
 from ..._cluster.errors import ApiError
 from ..._core import names
 from ..._core.errors import KnopsError
-from ..._core.objects import Object, key_of
+from ..._core.objects import Key, Object, key_of
 from ..._core.parallel import each
 from ..._kinds import api, handler_of
 from ..._kinds.api import Kind
@@ -47,7 +48,7 @@ def kinds_read(cluster: Cluster, wanted: Wanted) -> list[Kind]:
 def labelled(cluster: Cluster, wanted: Iterable[tuple[Kind, str]], origin: str) -> dict[tuple[Kind, str], list[Object]]:
     """The objects of an origin, for each kind and namespace that we may list. The namespace "" is all of them."""
     lists = list(dict.fromkeys(wanted))
-    found = each(lambda what: _listed(cluster, *what, selector=f"{names.ORIGIN}={origin}"), lists)
+    found = each(lambda what: cluster.list_if_allowed(*what, selector=f"{names.ORIGIN}={origin}"), lists)
     return {what: objects for what, objects in zip(lists, found, strict=True) if objects is not None}
 
 
@@ -63,7 +64,7 @@ def read(target: Target, wanted: Wanted, namespaces: Collection[str], origin: st
     ]
     by_name = {(kind.group, kind.name): kind for kind in (*around, *api.SERVING_KINDS)}
     lists = [(kind, name) for kind in by_name.values() if kind not in api.SERVING_KINDS for name in namespaces]
-    found = each(lambda what: _listed(cluster, *what, only_metadata=what[0] in _ONLY_METADATA), lists)
+    found = each(lambda what: cluster.list_if_allowed(*what, only_metadata=what[0] in _ONLY_METADATA), lists)
     whole = labelled(cluster, (what for what in lists if what[0] in _ONLY_METADATA), origin)
     objects = {key_of(obj): obj for listed in (*found, *whole.values()) for obj in listed or []}
 
@@ -80,15 +81,16 @@ def read(target: Target, wanted: Wanted, namespaces: Collection[str], origin: st
     return Inventory({key: target.parts(key) for key in workloads}, objects, by_name, frozenset(unreadable))
 
 
-def _listed(
-    cluster: Cluster, kind: Kind, namespace: str, *, selector: str = "", only_metadata: bool = False
-) -> list[Object] | None:
-    """None where we may not list them."""
-    try:
-        return cluster.listing(kind, namespace, selector=selector, only_metadata=only_metadata)[0]
-    except ApiError as error:
-        if error.lacks_right:
-            return None
-        if error.status != 404:
-            raise
-        return []
+def still_there(connection: Object, covered: Covered, asked: Mapping[Key, Kind]) -> set[Key]:
+    """The keys are the target's. Where the source does not answer, the object counts as still there."""
+    lists = sorted({(kind, old) for key, kind in asked.items() for old in covered.source_namespaces(key.namespace)})
+
+    with Cluster(connection, "source") as source:
+        listed = each(lambda what: source.list_if_allowed(*what, only_metadata=True), lists)
+    unread = {(kind, covered.moved(old)) for (kind, old), found in zip(lists, listed, strict=True) if found is None}
+    there = {
+        covered.moves.key(key)._replace(namespace=covered.moved(key.namespace))
+        for found in listed
+        for key in map(key_of, found or [])
+    }
+    return {key for key, kind in asked.items() if key in there or (kind, key.namespace) in unread}

@@ -18,8 +18,7 @@ from ..._core.problem import Effect, Problem
 from ..._kinds import api
 from ..._kinds.api import REVISION
 from ..plan.import_plan import ImportPlan
-from ..run.context import Run
-from ..run.polling import poll
+from ..run.context import Run, poll
 from . import plan as restarts
 from .plan import Reader
 

@@ -6,6 +6,8 @@ from __future__ import annotations
 import re
 import secrets
 import threading
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from functools import cached_property
@@ -68,3 +70,15 @@ class _Rank(NamedTuple):
 def _rank(mark: str) -> _Rank | None:
     found = re.search(r"\(run (\S+) of (\S+)\)$", mark)
     return _Rank(read_at, found[1]) if found and (read_at := time_in(found[2])) else None
+
+
+def poll(run: Run, title: str, awaited: Callable[[float], str | None]) -> None:
+    """awaited gets the seconds that have passed, and says what is still worth waiting for."""
+    started, pause = time.monotonic(), 0.1
+    try:
+        while (reason := awaited(time.monotonic() - started)) and not run.stop.is_set():
+            run.progress.awaits(title, reason)
+            run.stop.wait(pause)
+            pause = min(2 * pause, 1.0)
+    finally:
+        run.progress.awaits(title, "")

@@ -34,8 +34,8 @@ class TargetState:
     objects: Mapping[Key, Object] = field(default_factory=dict)
     # The kind of each of the backup's other objects, where the target serves it.
     kinds: Mapping[Key, Kind] = field(default_factory=dict)
-    # The kinds that we may not list, each with its namespace.
-    unreadable: frozenset[tuple[Kind, str]] = frozenset()
+    # Those of them whose kind we may not list.
+    unreadable: frozenset[Key] = frozenset()
     absent_namespaces: frozenset[str] = frozenset()
     terminating_namespaces: frozenset[str] = frozenset()
     # Whether each object exists that pods need and the backup lacks; None where we may not look.
@@ -44,9 +44,6 @@ class TargetState:
 
     def parts(self, key: Key) -> ServiceParts:
         return self.services.get(key) or ServiceParts()
-
-    def may_list(self, key: Key) -> bool:
-        return (self.kinds.get(key), key.namespace) not in self.unreadable
 
     def first_among(self, uids: Collection[str]) -> Key | None:
         """A Service that has one of these UIDs, which shows that the source and the target are one cluster."""

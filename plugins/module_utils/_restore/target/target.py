@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 import time
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -16,8 +15,8 @@ from ..._core.bundle import Workload
 from ..._core.objects import Key, Object, controls, is_being_deleted, key_of, label
 from ..._core.parallel import each
 from ..._core.parts import ServiceParts
-from ..._kinds import api
-from ..._kinds.api import Kind, listed_kind
+from ..._kinds import api, handler_of
+from ..._kinds.api import Kind
 from ..drift import ownership
 from .pods import Pods
 from .state import TargetState
@@ -47,10 +46,13 @@ class Target:
         self.load(namespaces)
         private = sorted({workload.namespace for workload in workloads if workload.private_tags})
         each(lambda name: if_allowed(lambda: self.cache.load(api.CORE_SERVICE, name)), private)
-        state = self._read_objects(objects)
+        kinds = self._kinds(objects)
+        others = self.cluster.find(kinds)
         self.settle(workloads, patience)
-        return replace(
-            state,
+        return TargetState(
+            objects=others.objects,
+            kinds=kinds,
+            unreadable=others.unreadable,
             title=self.cluster.title,
             services={workload.key: self.parts(workload.key) for workload in workloads},
             absent_namespaces=frozenset(name for name, obj in found.items() if obj == {}),
@@ -72,41 +74,29 @@ class Target:
                 return found
             time.sleep(0.5)
 
-    def _read_objects(self, wanted: list[Object]) -> TargetState:
-        served: dict[Key, Kind] = {}
-        lists: dict[tuple[Kind, str], set[Key]] = defaultdict(set)
-        for obj in wanted:
-            key = key_of(obj)
-            kind = self.cluster.find_kind(obj["apiVersion"], key.kind)
-            if kind and self.cluster.is_namespaced(kind) == bool(key.namespace):
-                served[key] = kind
-                lists[kind, key.namespace].add(key)
-
-        def read(what: tuple[Kind, str]) -> list[Object] | None:
-            return if_allowed(lambda: self.cluster.listing(*what, keep=lambda obj: key_of(obj) in lists[what])[0])
-
-        found = dict(zip(lists, each(read, list(lists)), strict=True))
-        return TargetState(
-            objects={key_of(obj): obj for listed in found.values() for obj in listed or []},
-            kinds=served,
-            unreadable=frozenset(what for what, listed in found.items() if listed is None),
-        )
+    def _kinds(self, objects: list[Object]) -> dict[Key, Kind]:
+        """Of those whose kind the target serves."""
+        found = {key_of(obj): self.cluster.find_kind(obj["apiVersion"], obj["kind"]) for obj in objects}
+        return {
+            key: kind for key, kind in found.items() if kind and self.cluster.is_namespaced(kind) == bool(key.namespace)
+        }
 
     def presence(self, keys: Iterable[Key]) -> dict[Key, bool | None]:
         """Whether each of these objects exists; None where we may not look. No Secret's value is read."""
-        by_list: dict[tuple[Kind, str], set[Key]] = defaultdict(set)
-        for key in keys:
-            if kind := listed_kind(key):
-                by_list[kind, key.namespace].add(key)
+        kinds = {key: kind for key in keys if (kind := handler_of(key).kind)}
+        found = self.cluster.find(kinds, only_metadata=True)
+        return {key: None if key in found.unreadable else key in found.objects for key in kinds}
 
-        def read(what: tuple[Kind, str]) -> dict[Key, bool | None]:
-            listed = if_allowed(lambda: self.cluster.listing(*what, only_metadata=True)[0])
-            if listed is None:
-                return dict.fromkeys(by_list[what])
-            present = {obj["metadata"]["name"] for obj in listed}
-            return {key: key.name in present for key in by_list[what]}
-
-        return {key: exists for found in each(read, list(by_list)) for key, exists in found.items()}
+    def held(self, namespaces: Iterable[str]) -> dict[Key, Object]:
+        """Each held Service, and each held Configuration that has no Service. The namespaces must have been loaded."""
+        found = {}
+        for namespace in namespaces:
+            services = self.cache.all(api.SERVICE, namespace)
+            for name, configuration in sorted(self.cache.all(api.CONFIGURATION, namespace).items()):
+                if ServiceParts(services.get(name), configuration).is_held:
+                    obj = services.get(name) or configuration
+                    found[key_of(obj)] = obj
+        return found
 
     def parts(self, key: Key) -> ServiceParts:
         """What the target has now under the name of a Service, or of a Configuration that no Service owns."""

@@ -12,8 +12,7 @@ from ...._kinds.api import CONFIGURATION, SERVICE
 from ...._kinds.sink_binding import names_a_sink
 from ...._references import edges
 from ...plan.import_plan import ImportPlan
-from ...run.context import Run
-from ...run.polling import poll
+from ...run.context import Run, poll
 from ...services.plan.service_plan import ServicePlan
 from .. import readiness
 from ..plan import ObjectPlan

@@ -3,14 +3,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-
-from ...._core.objects import Key, Object, key_of
-from ...._core.parallel import each
-from ...._kinds.api import Kind
+from ...._core.objects import Key, Object
 from ...plan.import_plan import ImportPlan
-from ...run.context import Run
-from ...run.polling import poll
+from ...run.context import Run, poll
 from ...services.plan import sinks
 from .. import readiness
 from .waits import comes_before_pods
@@ -46,7 +41,7 @@ def _settled(plan: ImportPlan, run: Run, keys: list[Key]) -> dict[Key, Object]:
         return min(seconds, plan.settings.wait_timeout)
 
     def awaited(waited: float) -> str | None:
-        found.update(_read(plan, run, pending))
+        found.update(run.target.cluster.find({key: plan.target.kinds[key] for key in pending}).objects)
         pending.intersection_update(
             [key for key in pending if key in found and not readiness.is_ready(found[key]) and waited < patience(key)]
         )
@@ -54,14 +49,3 @@ def _settled(plan: ImportPlan, run: Run, keys: list[Key]) -> dict[Key, Object]:
 
     poll(run, "the other objects", awaited)
     return found
-
-
-def _read(plan: ImportPlan, run: Run, keys: set[Key]) -> dict[Key, Object]:
-    lists: dict[tuple[Kind, str], set[Key]] = defaultdict(set)
-    for key in keys:
-        lists[plan.target.kinds[key], key.namespace].add(key)
-
-    def read(what: tuple[Kind, str]) -> list[Object]:
-        return run.target.cluster.listing(*what, keep=lambda obj: key_of(obj) in lists[what])[0]
-
-    return {key_of(obj): obj for listed in each(read, list(lists)) for obj in listed}

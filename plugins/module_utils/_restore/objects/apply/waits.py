@@ -3,7 +3,6 @@
 
 from __future__ import annotations
 
-import time
 from functools import partial
 
 from ...._core.errors import KnopsError
@@ -13,8 +12,7 @@ from ...._kinds.api import CONFIGURATION, ROUTE
 from ...._kinds.route import ALWAYS
 from ...._kinds.sink_binding import is_sink_binding
 from ...plan.import_plan import ImportPlan
-from ...run.context import Run
-from ...run.polling import poll
+from ...run.context import Run, poll
 from ...services.plan import readiness
 from .. import readiness as object_readiness
 from ..plan import ObjectPlan
@@ -63,23 +61,18 @@ def _for_backend(plan: ImportPlan, key: Key, run: Run) -> None:
 
 def _for_route(plan: ImportPlan, obj: ObjectPlan, run: Run) -> None:
     key, cache, seconds = obj.key, run.target.cache, plan.settings.wait_timeout
-    deadline = time.monotonic() + seconds
 
-    def awaited() -> str | None:
+    def awaited(waited: float) -> str | None:
         route = cache.get(ROUTE, key.namespace, key.name)
-        return readiness.lone_route(route, partial(cache.get, CONFIGURATION, key.namespace))
+        reason = readiness.lone_route(route, partial(cache.get, CONFIGURATION, key.namespace))
+        if reason and waited >= seconds:
+            raise KnopsError(
+                f"{key}: gave up after {seconds} s of waiting for {reason}", "Mend that, or raise wait_timeout"
+            )
+        return reason
 
     if obj.outcome.is_write:
         cache.refresh(ROUTE, key.namespace, key.name)
-    if not awaited():
-        return
-    with cache.following(key.namespace, key.name) as changed:
-        while (reason := awaited()) and not run.stop.is_set() and time.monotonic() < deadline:
-            run.progress.awaits(str(key), reason)
-            changed.wait(0.5)
-            changed.clear()
-    run.progress.awaits(str(key), "")
-    if reason and not run.stop.is_set():
-        raise KnopsError(
-            f"{key}: gave up after {seconds} s of waiting for {reason}", "Mend that, or raise wait_timeout"
-        )
+    if awaited(0):
+        with cache.following(key.namespace, key.name):
+            poll(run, str(key), awaited)

@@ -17,7 +17,6 @@ from ...._kinds import api
 from ...run.context import Run
 from ...run.tally import Tally
 from ...settings import Settings
-from ...target.holds import held
 from ...target.state import KnativeSettings
 from ...target.target import Target
 from .. import dry_run
@@ -37,7 +36,7 @@ def release_holds(target: Target, selection: Selection, settings: Settings, prog
     target.cluster.require_knative()
     namespaces = selection.namespaces or [target.cluster.namespace]
     target.load(namespaces)
-    keys = [key for key, obj in held(target, namespaces).items() if selection.covers_object(obj)]
+    keys = [key for key, obj in target.held(namespaces).items() if selection.covers_object(obj)]
     run = Run(target, progress, Tally(len(keys), progress, settings.check_mode), threading.Event())
     return Released(namespaces, each(lambda key: _entry(key, run, settings), keys))
 

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Traffic that names a Revision of another workload can be served at the target."""
+"""The target can serve each Service's traffic block."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from ..._core import names
+from ..._core.names import LONGEST_NAME
 from ..._core.objects import label
 from ..._core.problem import Effect, Problem
 from ..plan.import_plan import ImportPlan
@@ -14,9 +15,11 @@ from ..target.target import Target
 
 # From this release on, a Service routes only to its own Revisions.
 _OWN_REVISIONS_ONLY = (1, 21)
+_DEFAULT_TEMPLATE = "{{.Tag}}-{{.Name}}"
 
 
-def problems(plan: ImportPlan, _target: Target) -> Iterator[Problem]:
+def borrowed_revisions(plan: ImportPlan, _target: Target) -> Iterator[Problem]:
+    """Traffic that names a Revision of another workload can be served at the target."""
     restored = {(key.namespace, r.name) for key, service in plan.services.items() for r in service.workload.revisions}
     release = plan.target.knative.release
     for key, service in plan.services.items():
@@ -56,4 +59,23 @@ def problems(plan: ImportPlan, _target: Target) -> Iterator[Problem]:
                     cause,
                     "There, use a Route that no Service owns for that split",
                     key,
+                )
+
+
+def host_names(plan: ImportPlan, _target: Target) -> Iterator[Problem]:
+    """Each tag makes a host name that DNS allows. Knative finds that out only once the Route is being set up."""
+    template = plan.target.knative.tag_template or _DEFAULT_TEMPLATE
+    for service in plan.changing:
+        workload = service.workload
+        served = {target["tag"] for target in service.parts.served}
+        for tag in [target["tag"] for target in workload.traffic if target["tag"] and target["tag"] not in served]:
+            host = template.replace(" ", "").replace("{{.Tag}}", tag).replace("{{.Name}}", workload.name)
+            if "{{" not in host and len(host) > LONGEST_NAME:
+                yield Problem(
+                    "host-name-too-long",
+                    Effect.FAILS,
+                    f"{workload.title}: its tag {tag} makes the host name {host}, "
+                    f"which is over {LONGEST_NAME} characters",
+                    "Choose a shorter name with name_map, or a shorter tag with patches",
+                    workload.key,
                 )
