@@ -31,8 +31,8 @@ options:
   dest:
     description:
       - File to write, on the host where the module runs. It is replaced in one step and has mode 0600.
-      - A file that is no backup is never replaced, nor is a backup by an empty one. The task also fails if one of
-        O(namespaces) has no Service left, and O(dest) holds some of it.
+      - A file that is no backup is never replaced, nor is a backup by an empty one. The task fails if there is
+        nothing to back up, or if one of O(namespaces) has no Service left and O(dest) holds some of it.
       - Without it the backup is returned as RV(bundle).
     type: path
   layout:

@@ -35,6 +35,11 @@ def export(call: Call, progress: Progress) -> Object:
     before = write.previous(dest, params["format"]) if dest and (seals or _may_lose(found)) else None
     if dest:
         _keep_from_getting_worse(found, before, dest, params["layout"])
+        if not bundle.workloads and not bundle.objects:
+            raise KnopsError(
+                " ".join(["There is nothing to back up, so nothing was written.", *bundle.messages]),
+                "Check the context and the selection",
+            )
     else:
         refuse_held(found, set())
     if seals:

@@ -133,6 +133,14 @@ def test_an_emptied_namespace_does_not_erase_its_backup(source, shop, namespace,
     assert modules.succeed("kn_export", namespaces=[namespace, shop], **options)["summary"]["services"] == 2
 
 
+def test_a_backup_of_nothing_fails(source, namespace, tmp_path):
+    options = {"kubeconfig": source.kubeconfig, "namespaces": [namespace], "dest": tmp_path / "backup"}
+    for layout in ("file", "tree"):
+        message = modules.fail("kn_export", layout=layout, **options)["msg"]
+        assert "nothing to back up" in message and namespace in message
+    assert not options["dest"].exists()
+
+
 def test_an_empty_export_does_not_replace_a_backup_that_cannot_be_read(source, shop, tmp_path):
     options = {"kubeconfig": source.kubeconfig, "namespaces": [shop], "dest": tmp_path / "b.yaml"}
     modules.succeed("kn_export", **options)
