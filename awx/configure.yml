@@ -51,6 +51,7 @@
         scm_url: "{{ knative_awx_scm_url }}"
         scm_branch: "{{ knative_awx_scm_branch }}"
         credential: "{{ knative_awx_scm_credential | default(omit) }}"
+        update_project: true
         wait: true
 
     - name: Create the inventory
@@ -72,8 +73,10 @@
         playbook: "{{ item.playbook }}"
         inventory: "{{ knative_awx_inventory }}"
         execution_environment: "{{ knative_awx_environment }}"
-        credentials: "{{ item.credentials + (git_credentials if item.uses_backups | default(false) else []) }}"
+        credentials: "{{ cluster_credentials + (git_credentials if item.uses_backups | default(false) else []) }}"
         extra_vars: "{{ item.variables | default({}) | combine(git_variables if item.uses_backups | default(false) else {}) }}"
+        # Only a survey's variables: any other could switch off a guard, or name another cluster.
+        ask_variables_on_launch: false
         # The workflow's preview needs these two.
         ask_job_type_on_launch: true
         ask_diff_mode_on_launch: true
@@ -88,6 +91,7 @@
           description: "{{ item.description }}"
           spec: "{{ item.survey }}"
       vars:
+        cluster_credentials: "{{ [item.token_credential] if item.token_credential | default('') else item.credentials }}"
         git_variables:
           migrate_git_repository: "{{ knative_awx_backups_url }}"
         git_credentials: "{{ [knative_awx_backups_credential | default('')] | select | list }}"
@@ -112,8 +116,24 @@
         description: "{{ item.description }}"
         organization: "{{ knative_awx_organization }}"
         extra_vars: "{{ item.variables | default({}) }}"
+        ask_variables_on_launch: false
         survey_enabled: true
         survey_spec: *survey
-        workflow_nodes: "{{ item.nodes }}"
       loop: "{{ knative_awx_workflows }}"
       loop_control: *by_name
+
+    # Not as workflow_nodes above, which reports a change for an approval in every run.
+    - name: Create their nodes
+      awx.awx.workflow_job_template_node:
+        workflow_job_template: "{{ item.0.name }}"
+        organization: "{{ knative_awx_organization }}"
+        lookup_organization: "{{ knative_awx_organization }}"
+        identifier: "{{ item.1.identifier }}"
+        unified_job_template: "{{ item.1.template | default(omit) }}"
+        approval_node: "{{ item.1.approval | default(omit) }}"
+        job_type: "{{ item.1.job_type | default(omit) }}"
+        diff_mode: "{{ item.1.diff_mode | default(omit) }}"
+        success_nodes: "{{ item.1.success_nodes | default([]) }}"
+      loop: "{{ knative_awx_workflows | subelements('nodes') }}"
+      loop_control:
+        label: "{{ item.0.name }}: {{ item.1.identifier }}"

@@ -9,6 +9,9 @@ knative_awx_environment: Knative
 knative_awx_scm_branch: main
 # The standby sync deletes only what carries this name, so it never deletes what the other templates made.
 knative_awx_standby_origin: primary
+# Built-in Kubernetes credentials, by name, for the templates that talk to one cluster. They take the place of ours.
+knative_awx_source_token_credential: ""
+knative_awx_target_token_credential: ""
 
 # A job template takes one credential of each type, so each side has a type of its own.
 knative_awx_credential_types:
@@ -161,7 +164,7 @@ knative_awx_questions:
   - &file
     variable: migrate_file
     question_name: Backup
-    question_description: Its folder in the repository of backups.
+    question_description: Its folder in the repository of backups. The nightly backup's is knative-nightly.
     type: text
     required: false
     default: knative
@@ -193,26 +196,42 @@ knative_awx_questions:
     type: password
     required: false
     default: ""
+  - &report
+    variable: migrate_report
+    question_name: Report
+    question_description: A .html, .md or .json file in a folder that the execution pods mount.
+    type: text
+    required: false
+    default: ""
+  # Never in a workflow's survey: it writes without a plan that anybody could approve.
+  - &release_holds
+    variable: migrate_release_holds
+    question_name: Only release holds
+    question_description: Answer yes to import nothing, and to end the holds that a cancelled job left on these Services.
+    type: multiplechoice
+    choices: ["no", "yes"]
+    required: false
+    default: "no"
 
 knative_awx_job_templates:
   - name: Knative assess
     description: Say what the source has, what blocks a migration to the target, and in which order to go.
     playbook: assess.yml
     credentials: [Knative source cluster, Knative target cluster]
-    survey: [*namespaces, *names, *include, *include_kinds, *namespace_map, *image_map, *domain_map]
+    survey: [*namespaces, *names, *include, *include_kinds, *namespace_map, *image_map, *domain_map, *report]
   - name: Knative migrate
     description: Move Services from the source cluster to the target.
     playbook: migrate.yml
     credentials: [Knative source cluster, Knative target cluster]
     survey: [*namespaces, *names, *revisions, *include, *include_kinds, *namespace_map, *image_map, *domain_map,
-             *images, *on_conflict, *start_pods, *expect_plan]
+             *images, *on_conflict, *start_pods, *expect_plan, *report, *release_holds]
   - name: Knative migrate to many targets
     description: Move Services from the source cluster to each cluster of an inventory.
     playbook: migrate.yml
     credentials: [Knative source cluster, Knative target cluster]
     for_many_targets: true
-    # No maps: an answer, even an empty one, would win over each host's own.
-    survey: [*hosts, *serial, *namespaces, *names, *include, *traffic, *images, *expect_plan]
+    # No maps and no report: an answer, even an empty one, would win over each host's own.
+    survey: [*hosts, *serial, *namespaces, *names, *include, *traffic, *images, *expect_plan, *release_holds]
   - name: Knative standby sync
     description: Keep the target in step with the source, deletions included. Stops where somebody changed the target.
     playbook: migrate.yml
@@ -223,36 +242,40 @@ knative_awx_job_templates:
       migrate_on_conflict: replace
       migrate_on_target_changed: fail
     survey: [*namespaces, *names, *revisions, *include, *include_kinds, *namespace_map, *image_map, *domain_map,
-             *images, *start_pods, *max_prune]
+             *images, *start_pods, *max_prune, *report]
   - name: Knative backup
     description: Commit the source's Services to the repository of backups.
     playbook: backup.yml
     credentials: [Knative source cluster]
+    token_credential: "{{ knative_awx_source_token_credential }}"
     uses_backups: true
-    survey: [*file, *namespaces, *names, *revisions, *include, *include_kinds, *recipients]
+    survey: [*file, *namespaces, *names, *revisions, *include, *include_kinds, *recipients, *report]
   - name: Knative restore
     description: Restore a backup on the target cluster.
     playbook: restore.yml
     credentials: [Knative target cluster]
+    token_credential: "{{ knative_awx_target_token_credential }}"
     uses_backups: true
     survey: [*file, *version, *at, *identity, *namespaces, *names, *namespace_map, *image_map, *domain_map,
-             *on_conflict, *start_pods, *expect_plan]
+             *on_conflict, *start_pods, *expect_plan, *report, *release_holds]
   - name: Knative verify
     description: Compare the target cluster with a backup.
     playbook: verify.yml
     credentials: [Knative target cluster]
+    token_credential: "{{ knative_awx_target_token_credential }}"
     uses_backups: true
-    survey: [*file, *version, *at, *identity, *namespaces, *names, *namespace_map, *image_map, *domain_map]
+    survey: [*file, *version, *at, *identity, *namespaces, *names, *namespace_map, *image_map, *domain_map, *report]
 
-# Answers to the backup's survey, such as {migrate_namespaces: "shop,blog"}.
+# Answers to the surveys, such as {migrate_namespaces: "shop,blog"}. A schedule without any is turned off.
 knative_awx_nightly_answers: {}
-# Answers to the standby sync's survey. Without any, its schedule is turned off.
 knative_awx_standby_answers: {}
 knative_awx_schedules:
   - name: Knative nightly backup
     template: Knative backup
     rrule: DTSTART:20260101T020000Z RRULE:FREQ=DAILY;INTERVAL=1
-    answers: "{{ knative_awx_nightly_answers }}"
+    # A folder of its own: a backup of another selection would mix with this one.
+    answers: "{{ {'migrate_file': 'knative-nightly'} | combine(knative_awx_nightly_answers) }}"
+    paused: "{{ knative_awx_nightly_answers | length == 0 }}"
   - name: Knative nightly standby sync
     template: Knative standby sync
     rrule: DTSTART:20260101T030000Z RRULE:FREQ=DAILY;INTERVAL=1
@@ -266,27 +289,19 @@ knative_awx_workflows:
     variables:
       migrate_require_preview: true
     survey: [*namespaces, *names, *revisions, *include, *include_kinds, *namespace_map, *image_map, *domain_map,
-             *images, *on_conflict, *start_pods]
+             *images, *on_conflict, *start_pods, *report]
+    # A node comes after those that it leads to.
     nodes:
-      - identifier: preview
-        unified_job_template: &migrate
-          type: job_template
-          name: Knative migrate
-          organization:
-            name: "{{ knative_awx_organization }}"
-        job_type: check
-        diff_mode: true
-        related:
-          success_nodes:
-            - identifier: approval
+      - identifier: migrate
+        template: Knative migrate
       - identifier: approval
-        unified_job_template:
-          type: workflow_approval
+        approval:
           name: Approve the Knative migration
           description: Read the output of the preview job first.
           timeout: 86400
-        related:
-          success_nodes:
-            - identifier: migrate
-      - identifier: migrate
-        unified_job_template: *migrate
+        success_nodes: [migrate]
+      - identifier: preview
+        template: Knative migrate
+        job_type: check
+        diff_mode: true
+        success_nodes: [approval]

@@ -13,11 +13,14 @@ UNIFIED = ("job_template", "workflow_job_template", "workflow_approval")
 class Store:
     def __init__(self):
         self.objects, self.parts = {}, {}
+        # The newest commit of the project's repository.
+        self.commit = "first"
 
     def add(self, kind, fields):
         number = len(self.objects) + 1
         url = f"/api/v2/{kind}/{number}/"
-        own = {"id": number, "url": url, "type": kind[:-1], "related": {"survey_spec": f"{url}survey_spec/"}}
+        related = {part: f"{url}{part}/" for part in ("survey_spec", "update")}
+        own = {"id": number, "url": url, "type": kind[:-1], "related": related}
         self.objects[number] = {"summary_fields": {}, "scm_revision": "", **fields, **own}
         return self.objects[number]
 
@@ -49,6 +52,11 @@ class Store:
             owner["unified_job_template"] = approval["id"]
             owner["related"]["unified_job_template"] = approval["url"]
             return 201, approval
+        if part == "update":
+            # The project stands for its own update, which has ended at once.
+            owner.update(scm_revision=self.commit, event_processing_finished=True, finished="now", failed=False)
+            owner.update(status="successful", started="now", elapsed=0)
+            return 202, owner
         if part == "survey_spec":
             if method == "POST":
                 self.parts[key] = body
@@ -61,7 +69,7 @@ class Store:
 
 
 def _approval(body):
-    """The module sends the node's fields along, and AWX ignores them."""
+    """AWX ignores any other field."""
     return {field: body[field] for field in ("name", "description", "timeout") if field in body}
 
 

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from tests.cluster.programs import cache
-from tests.playbooks.running import ROOT, run
+from tests.playbooks.running import ROOT, changed, run
 from tests.release import awx_api
 
 # This release of the "ansible" package holds awx.awx 24.6.1.
@@ -46,9 +46,10 @@ def test_configure_creates_everything_once(collections, tmp_path):
         (credential,) = awx.find("credentials", name="Knative source cluster")
         credential["inputs"] = {"kubeconfig": "entered in AWX"}
         before = copy.deepcopy(vars(awx))
-        run(tmp_path, *command, "-e", json.dumps(SETTINGS), env=env)
-    # Not by the recap: awx.awx reports a change for every workflow that has an approval.
-    assert vars(awx) == before
+        assert changed(run(tmp_path, *command, "-e", json.dumps(SETTINGS), env=env)) == 0
+        assert vars(awx) == before
+        later = copy.deepcopy(awx)
+    check_a_later_run(later, command, env, tmp_path)
     assert awx.objects[credential["credential_type"]]["injectors"] == {
         "file": {"template": "{{ kubeconfig }}"},
         "extra_vars": {"migrate_source_kubeconfig": "{{ tower.filename }}"},
@@ -79,7 +80,9 @@ def test_configure_creates_everything_once(collections, tmp_path):
     assert all(awx.parts[template["id"], "survey_spec"]["spec"] for template in templates.values())
     assert SETTINGS["knative_awx_backups_url"] in templates["backup.yml"]["extra_vars"]
     (schedule,) = awx.find("schedules", unified_job_template=templates["backup.yml"]["id"])
-    assert schedule["extra_data"] == {"migrate_namespaces": "shop"}
+    assert schedule["extra_data"] == {"migrate_namespaces": "shop", "migrate_file": "knative-nightly"}
+    assert schedule.get("enabled", True)
+    assert not [each for each in [*awx.find("job_templates"), workflow] if each["ask_variables_on_launch"]]
 
     (preview,) = awx.find("workflow_job_template_nodes", job_type="check", diff_mode=True)
     (approval,) = awx.linked(preview, "success_nodes")
@@ -87,6 +90,19 @@ def test_configure_creates_everything_once(collections, tmp_path):
     assert awx.objects[approval["unified_job_template"]]["type"] == "workflow_approval"
     assert preview["unified_job_template"] == migrate["unified_job_template"] == templates["migrate.yml"]["id"]
     assert "job_type" not in migrate
+
+
+def check_a_later_run(awx, command, env, folder):
+    """With a new commit, no answers for the nightly backup, and a built-in credential for the source."""
+    awx.commit = "second"
+    awx.add("credentials", {"name": "Production token"})
+    settings = SETTINGS | {"knative_awx_nightly_answers": {}, "knative_awx_source_token_credential": "Production token"}
+    with awx_api.serve(awx) as address:
+        run(folder, *command, "-e", json.dumps(settings), env=env | {"CONTROLLER_HOST": address})
+    assert [project["scm_revision"] for project in awx.find("projects")] == ["second"]
+    assert [schedule["enabled"] for schedule in awx.find("schedules")] == [False, False]
+    (backup,) = awx.find("job_templates", name="Knative backup")
+    assert {each["name"] for each in awx.linked(backup, "credentials")} == {"Production token", "Backups key"}
 
 
 def test_the_execution_environment_has_our_requirements(tools, tmp_path):
