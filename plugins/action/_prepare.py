@@ -3,14 +3,18 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
+from ansible import context
 from ansible.constants import LOCALHOST
 from ansible.errors import AnsibleFilterError
 from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.action import ActionBase
+from ansible.utils.vars import load_extra_vars
 
 from ..module_utils._core.errors import KnopsError
+from ..plugin_utils import _slips
 from ..plugin_utils._approval import given_plan, previewed_plan
 from ..plugin_utils._inventory import as_pattern, matching, own_path
 from ..plugin_utils._refusals import Asked, refuse_nonsense
@@ -26,6 +30,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         try:
             if self._task.args["misspelt"]:
                 raise KnopsError(" ".join(self._task.args["misspelt"]))
+            self._refuse_slips()
             is_cluster = self._is_cluster()
             refuse_nonsense(self._asked(is_cluster))
             return {"changed": False, "report": self._report(is_cluster), "expect_plan": self._expected_plan()}
@@ -37,6 +42,21 @@ class ActionModule(ActionBase):  # type: ignore[misc]
     def _text(self, name: str) -> str | None:
         value = self._task.args[name]
         return None if is_unset(value) else str(value).strip()
+
+    def _refuse_slips(self) -> None:
+        args, values = self._task.args, self._task.args["deletion"]
+        if args["entry"] not in ("main", "restore") or not _slips.deletes(values):
+            return
+        # In the collection's own playbooks, an extra variable can only be meant for the role.
+        only_ours = list(map(str, load_extra_vars(self._loader))) if args["in_our_playbook"] else []
+        slips = [
+            *_slips.cut_values(context.CLIARGS.get("extra_vars") or ()),
+            *_slips.empty_lists(values),
+            *_slips.unread_variables(map(str, self._variables), args["known"], only_ours),
+            *_slips.misplaced(os.environ, only_ours, values),
+        ]
+        if slips:
+            raise KnopsError(" ".join(["This run deletes, and its selection is not understood.", *slips]))
 
     def _is_cluster(self) -> bool:
         pattern = as_pattern(self._task.args["hosts"])

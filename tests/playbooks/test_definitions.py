@@ -4,9 +4,10 @@
 import importlib
 
 import pytest
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible_collections.knops.knative.plugins.module_utils._module.options import CONNECTION
 
-from tests.playbooks.definitions import ENTRIES, TEMPLATES, load
+from tests.playbooks.definitions import AWX, ENTRIES, TEMPLATES, load
 from tests.playbooks.running import ROOT
 
 TASKS = {"kn_export": "export", "kn_import": "import", "kn_verify": "compare", "kn_info": "info"}
@@ -55,3 +56,21 @@ def test_surveys_ask_only_what_their_playbook_reads(template):
         assert question["variable"] in known
         if "choices" in known[question["variable"]]:
             assert set(question["choices"]) <= set(known[question["variable"]]["choices"])
+
+
+def test_a_launch_can_release_holds_and_ask_for_a_report_but_not_get_round_an_approval():
+    def asked(template):
+        return {question["variable"] for question in template["survey"]}
+
+    for name in ("Knative migrate", "Knative restore"):
+        assert asked(TEMPLATES[name]) >= {"migrate_release_holds", "migrate_report"}
+    (workflow,) = AWX["knative_awx_workflows"]
+    assert "migrate_report" in asked(workflow)
+    assert not asked(workflow) & {"migrate_release_holds", "migrate_expect_plan", "migrate_require_preview"}
+
+
+@pytest.mark.parametrize("entry", ENTRIES)
+def test_blank_answers_pass_the_argument_spec(entry):
+    """A user's own playbook validates it. The types bool, int and dict would refuse them."""
+    spec = ENTRIES[entry]["options"]
+    assert ArgumentSpecValidator(spec).validate(dict.fromkeys(spec, "")).error_messages == []

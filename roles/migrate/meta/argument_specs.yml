@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 ---
-# Booleans, numbers and maps are "raw", and "" is a choice, because an unanswered survey question is an empty string.
-# The module checks the value that the role makes of each.
+# An unanswered survey question is an empty string, which Ansible refuses for bool, int and dict before the role's
+# first task. So those are "raw", and "" is a choice. The module checks the value that the role makes of each.
 argument_specs:
   main:
     short_description: Migrate Knative Services
@@ -81,10 +81,12 @@ argument_specs:
         - &common
           migrate_hosts:
             description: For the playbooks, an inventory pattern. Each host is a cluster, with that host's variables.
-            type: raw
+            type: list
+            elements: str
           migrate_serial:
             description: For the playbooks, how many hosts to take at a time, such as V(1) or V(1,50%).
-            type: raw
+            type: list
+            elements: str
           migrate_max_fail_percentage:
             description: For the playbooks, start no further batch of hosts when more than this share of one has failed.
             type: raw
@@ -157,6 +159,11 @@ argument_specs:
           migrate_prune:
             description: Whether to delete what imports of this origin made and the source no longer has. No by default.
             type: raw
+          migrate_prune_kinds:
+            description: Kinds that may be deleted although something outside the cluster may go with them.
+            type: list
+            elements: str
+            version_added: 1.2.0
           migrate_max_prune:
             description: With more Services than this to delete, nothing is written. V(10) by default.
             type: raw
@@ -214,7 +221,7 @@ argument_specs:
             type: str
           migrate_git_at:
             description: A date or time. The backup in git is read as it was then. Only for reading.
-            type: raw
+            type: str
       migrate_layout:
         description: One file, or a folder with a file for each Service. V(tree) by default in git, else V(file).
         type: str

@@ -31,6 +31,7 @@
     on_target_changed: "{{ migrate_on_target_changed | knops.knative.option(omit) }}"
     overwrite: "{{ migrate_overwrite | knops.knative.option(omit) }}"
     prune: "{{ migrate_prune | knops.knative.option(omit) }}"
+    prune_kinds: "{{ migrate_prune_kinds | knops.knative.option(omit, 'list') }}"
     max_prune: "{{ migrate_max_prune | knops.knative.option(omit) }}"
     expect_plan: "{{ _migrate_prepared.expect_plan or omit }}"
     release_holds: "{{ migrate_release_holds | knops.knative.option(omit) }}"

@@ -5,6 +5,17 @@
     entry: "{{ _migrate_entry }}"
     # Ansible ignores a variable that nobody reads, and a misspelt context would mean the current one.
     misspelt: "{{ _migrate_misspelt }}"
+    known: "{{ _migrate_known }}"
+    in_our_playbook: "{{ _migrate_sum_up | default(false) }}"
+    deletion:
+      migrate_prune: "{{ migrate_prune }}"
+      migrate_state: "{{ migrate_state }}"
+      migrate_on_conflict: "{{ migrate_on_conflict }}"
+      migrate_namespaces: "{{ migrate_namespaces }}"
+      migrate_names: "{{ migrate_names }}"
+      migrate_exclude: "{{ migrate_exclude }}"
+      migrate_label_selectors: "{{ migrate_label_selectors }}"
+      migrate_query: "{{ migrate_query }}"
     names_source: "{{ _migrate_source | length > 0 }}"
     names_target: "{{ _migrate_target | length > 0 }}"
     hosts: "{{ migrate_hosts }}"

@@ -10,6 +10,5 @@ _migrate_in_git: "{{ migrate_git_repository | knops.knative.option('') != '' }}"
 _migrate_path_in_git: "{{ migrate_file | string | trim }}"
 _migrate_path: "{{ _migrate_clone.path if _migrate_in_git else migrate_file | knops.knative.option('', 'path') }}"
 
-_migrate_misspelt: >-
-  {{ query('ansible.builtin.varnames', '^migrate_')
-     | knops.knative.misspelt(lookup('ansible.builtin.file', role_path ~ '/defaults/main.yml') | from_yaml | list) }}
+_migrate_known: "{{ lookup('ansible.builtin.file', role_path ~ '/defaults/main.yml') | from_yaml | list }}"
+_migrate_misspelt: "{{ query('ansible.builtin.varnames', '^migrate_') | knops.knative.misspelt(_migrate_known) }}"
