@@ -95,7 +95,7 @@ def _odd_number(text: str) -> int:
 
 def check_depth(value: Any, origin: str) -> None:
     level = [value] if isinstance(value, dict | list) else []
-    for _ in range(limits.DEPTH):
+    for _depth in range(limits.DEPTH):
         level = [
             child
             for parent in level

@@ -89,7 +89,7 @@ def _refresh(context: Context, config: Object) -> dict[str, str]:
 
 def _token_endpoint(context: Context, config: Object) -> str:
     url = str(config["idp-issuer-url"]).rstrip("/") + "/.well-known/openid-configuration"
-    for _ in range(_REDIRECTS):
+    for _redirect in range(_REDIRECTS):
         response, reply = _ask(context, config, url)
         if not (location := response.get_redirect_location()):
             break
