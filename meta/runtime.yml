@@ -8,3 +8,10 @@ action_groups:
     - kn_import
     - kn_info
     - kn_verify
+plugin_routing:
+  modules:
+    kn_export: &talks_to_a_cluster
+      action_plugin: knops.knative._in_place
+    kn_import: *talks_to_a_cluster
+    kn_info: *talks_to_a_cluster
+    kn_verify: *talks_to_a_cluster

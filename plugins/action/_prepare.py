@@ -6,19 +6,16 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from ansible import context
 from ansible.constants import LOCALHOST
-from ansible.errors import AnsibleFilterError
 from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.action import ActionBase
-from ansible.utils.vars import load_extra_vars
 
 from ..module_utils._core.errors import KnopsError
 from ..plugin_utils import _slips
 from ..plugin_utils._approval import given_plan, previewed_plan
 from ..plugin_utils._inventory import as_pattern, matching, own_path
 from ..plugin_utils._refusals import Asked, refuse_nonsense
-from ..plugin_utils._settings import as_path, is_unset
+from ..plugin_utils._settings import FilterError, as_path, is_unset
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
@@ -36,7 +33,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             return {"changed": False, "report": self._report(is_cluster), "expect_plan": self._expected_plan()}
         except KnopsError as error:
             return {"failed": True, "msg": f"{error} Nothing was done."}
-        except AnsibleFilterError as error:
+        except FilterError as error:
             return {"failed": True, "msg": f"In migrate_expect_plan: {error.message} Nothing was done."}
 
     def _text(self, name: str) -> str | None:
@@ -47,10 +44,11 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         args, values = self._task.args, self._task.args["deletion"]
         if args["entry"] not in ("main", "restore") or not _slips.deletes(values):
             return
+        arguments, extra_names = _slips.extra_variables(self._loader, self._variables)
         # In the collection's own playbooks, an extra variable can only be meant for the role.
-        only_ours = list(map(str, load_extra_vars(self._loader))) if args["in_our_playbook"] else []
+        only_ours = extra_names if args["in_our_playbook"] else []
         slips = [
-            *_slips.cut_values(context.CLIARGS.get("extra_vars") or ()),
+            *_slips.cut_values(arguments),
             *_slips.empty_lists(values),
             *_slips.unread_variables(map(str, self._variables), args["known"], only_ours),
             *_slips.misplaced(os.environ, only_ours, values),

@@ -2,6 +2,14 @@
 
 from __future__ import annotations
 
+import yaml
+
+
+def _as_suboptions(name: str, documentation: str) -> str:
+    options = yaml.safe_load(documentation)["options"]
+    nested = {each: {**spec, "description": f"As O({each}), for the {name}."} for each, spec in options.items()}
+    return yaml.safe_dump({"options": {name: {"suboptions": nested}}})
+
 
 class ModuleDocFragment:
     DOCUMENTATION = r"""
@@ -60,3 +68,6 @@ requirements:
   - jmespath >= 1
   - PySocks >= 1.7, for SOCKS proxies
 """
+    # For a module with a second cluster: knops.knative.connection.source or knops.knative.connection.target.
+    SOURCE = _as_suboptions("source", DOCUMENTATION)
+    TARGET = _as_suboptions("target", DOCUMENTATION)

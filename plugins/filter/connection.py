@@ -46,9 +46,7 @@ _value:
 from collections.abc import Callable
 from typing import Any
 
-from ansible.errors import AnsibleFilterError
-
-from ..plugin_utils._settings import as_kubeconfig, as_list, as_map, as_path, as_text, is_unset
+from ..plugin_utils._settings import FilterError, as_kubeconfig, as_list, as_map, as_path, as_text, is_unset
 
 READERS: dict[str, Callable[[Any], Any]] = {
     "kubeconfig": as_kubeconfig,
@@ -69,15 +67,15 @@ READERS: dict[str, Callable[[Any], Any]] = {
 def connection(options: Any, kubeconfig: Any = None, context: Any = None, side: str = "cluster") -> dict[str, Any]:
     try:
         return _gather(options, kubeconfig, context)
-    except AnsibleFilterError as error:
+    except FilterError as error:
         problem = error.message
-    raise AnsibleFilterError(f"In the connection to the {side}: {problem}")
+    raise FilterError(f"In the connection to the {side}: {problem}")
 
 
 def _gather(options: Any, kubeconfig: Any, context: Any) -> dict[str, Any]:
     given = [] if is_unset(options) else list(as_map(options).items())
     if unknown := sorted(name for name, _value in given if name not in READERS):
-        raise AnsibleFilterError(f"Not a connection option: {', '.join(unknown)}. Use {', '.join(READERS)}.")
+        raise FilterError(f"Not a connection option: {', '.join(unknown)}. Use {', '.join(READERS)}.")
     given += [("kubeconfig", kubeconfig), ("context", context)]
     return {name: READERS[name](value) for name, value in given if not is_unset(value)}
 

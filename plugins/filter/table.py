@@ -49,10 +49,9 @@ _value:
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ansible.errors import AnsibleFilterError
-
 from ..module_utils._report.table import table as table_of_one
 from ..module_utils._report.view import plain
+from ..plugin_utils._settings import FilterError
 
 
 def table(result: Any, most: int = 50, check_mode: bool = False) -> list[str]:
@@ -60,7 +59,7 @@ def table(result: Any, most: int = 50, check_mode: bool = False) -> list[str]:
         return ["Skipped."] if result.get("skipped") is True else table_of_one(dict(result), most, check_mode)
     results = result["results"] if isinstance(result, Mapping) else result
     if not isinstance(results, list | tuple) or not all(isinstance(each, Mapping) for each in results):
-        raise AnsibleFilterError("The filter table takes what a module of knops.knative returned: register that task.")
+        raise FilterError("The filter table takes what a module of knops.knative returned: register that task.")
     lines = []
     for number, each in enumerate(results, 1):
         lines += [_heading(number, each), *table(each, most, check_mode), ""]

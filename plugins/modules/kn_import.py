@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ description:
   - Where a Service that is serving cannot be brought up to date, it gets its old state back.
 extends_documentation_fragment:
   - knops.knative.connection
+  - knops.knative.connection.source
   - knops.knative.wanted
   - knops.knative.selection
   - knops.knative.reading

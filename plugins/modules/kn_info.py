@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ description:
   - The checks are those of M(knops.knative.kn_import). Give the same selection, maps and patches as to the import.
 extends_documentation_fragment:
   - knops.knative.connection
+  - knops.knative.connection.target
   - knops.knative.selection
   - knops.knative.reading
   - knops.knative.transform
@@ -90,46 +92,7 @@ options:
     description:
       - The cluster that the Services are to move to. Without it, only what the source shows is checked.
       - It is read, and asked with dry runs where the rights allow those.
-      - The suboptions mean what the module's options of the same names mean for the source.
     type: dict
-    suboptions:
-      kubeconfig:
-        description: Path or content of a kubeconfig.
-        type: raw
-      context:
-        description: The context to use.
-        type: str
-      host:
-        description: URL of the API server.
-        type: str
-      api_key:
-        description: Bearer token.
-        type: str
-      ca_cert:
-        description: Certificate of the API server's authority.
-        type: path
-      client_cert:
-        description: Certificate to authenticate with.
-        type: path
-      client_key:
-        description: Key of that certificate.
-        type: path
-      validate_certs:
-        description: Whether to check the API server's certificate.
-        type: bool
-      proxy:
-        description: URL of an HTTP proxy.
-        type: str
-      no_proxy:
-        description: What to reach without the proxy.
-        type: str
-      impersonate_user:
-        description: User to act as.
-        type: str
-      impersonate_groups:
-        description: Groups to act as.
-        type: list
-        elements: str
 seealso:
   - module: knops.knative.kn_diff
   - module: knops.knative.kn_import

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
 
 from __future__ import annotations
@@ -19,6 +20,7 @@ description:
     a real difference. Without that right, fields that only the cluster has are taken for defaults.
 extends_documentation_fragment:
   - knops.knative.connection
+  - knops.knative.connection.source
   - knops.knative.wanted
   - knops.knative.selection
   - knops.knative.reading

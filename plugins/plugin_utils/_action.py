@@ -23,6 +23,8 @@ _MODULES = Path(__file__).absolute().parent.parent / "modules"
 
 
 class ClusterAction(NormalAction):  # type: ignore[misc]
+    _tries_in_place = True
+
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         task, stopped = self._task, threading.Event()
         with ExitStack() as stack:
@@ -34,20 +36,23 @@ class ClusterAction(NormalAction):  # type: ignore[misc]
                     path = stack.enter_context(following(_printer(task_vars or {}), stopped))
                     task.args = {**task.args, "progress_file": path}
             result: dict[str, Any] = super().run(tmp, task_vars)
+            if result.get("cannot_start_in_place"):
+                self._tries_in_place = False
+                result = super().run(tmp, task_vars)
         # The echo of the arguments may hold a kubeconfig, or a bundle with Secrets.
         result.pop("invocation", None)
         return result
 
-    def _configure_module(self, module_name: str, *arguments: Any, **options: Any) -> Any:
-        if self._runs_beside_us():
+    def _configure_module(self, *arguments: Any, **options: Any) -> Any:
+        """Private to Ansible. If it is no longer called, or called otherwise, the module is packed as usual."""
+        if self._tries_in_place and self._runs_beside_us() and "module_name" in options:
             # Packing the module with all that it imports would take longer than most of its runs.
-            own_name = type(self).__module__.rpartition(".")[2]
-            os.environ["KNOPS_KNATIVE_MODULE"] = str(_MODULES / f"{own_name}.py")
-            module_name = "knops.knative._in_place"
+            os.environ["KNOPS_KNATIVE_MODULE"] = str(_MODULES / f"{options['module_name'].rpartition('.')[2]}.py")
+            options["module_name"] = "knops.knative._in_place"
         # Ansible parses every file that it packs. The collector would add half again to that time.
         gc.disable()
         try:
-            return super()._configure_module(module_name, *arguments, **options)
+            return super()._configure_module(*arguments, **options)
         finally:
             gc.enable()
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ansible.constants import LOCALHOST
-from ansible.inventory.manager import InventoryManager
+from ansible.plugins.loader import lookup_loader
 
 from ..module_utils._core.lists import some
 from ._settings import is_unset
@@ -27,12 +27,8 @@ def as_pattern(value: Any) -> str | None:
 
 def matching(pattern: str, groups: Groups, loader: Any) -> list[str]:
     """The hosts that the pattern names, whatever --limit says."""
-    inventory = InventoryManager(loader, parse=False)
-    for group, hosts in groups.items():
-        inventory.add_group(group)
-        for host in hosts:
-            inventory.add_host(host, group=group)
-    return [host.name for host in inventory.get_hosts(pattern)]
+    lookup = lookup_loader.get("ansible.builtin.inventory_hostnames", loader=loader)
+    return list(lookup.run([pattern], {"groups": groups}))
 
 
 def unused_warning(groups: Groups) -> str | None:

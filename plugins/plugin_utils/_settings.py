@@ -13,7 +13,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import yaml
-from ansible.errors import AnsibleFilterError
+from ansible import errors
+
+# ansible-core 2.19 brought the first name, and 2.23 deprecates the second.
+FilterError = getattr(errors, "AnsibleTemplatePluginError", None) or errors.AnsibleFilterError
 
 # A comma inside brackets belongs to its item, as in the selector "tier in (web,api)".
 _ITEM = re.compile(r"(?:\([^()\n]*\)|\[[^\[\]\n]*\]|[^,\n])+")
@@ -45,7 +48,7 @@ def as_kubeconfig(value: Any) -> Any:
         return as_paths(value)
     parsed = _document(value)
     if not isinstance(parsed, Mapping):
-        raise AnsibleFilterError("Cannot read a kubeconfig: give its path, or its content in YAML or JSON.")
+        raise FilterError("Cannot read a kubeconfig: give its path, or its content in YAML or JSON.")
     return parsed
 
 
@@ -70,7 +73,7 @@ def as_batches(value: Any) -> list[str]:
     """Ansible meets a bad serial with a traceback."""
     batches = [str(item).strip() for item in as_list(value)]
     if not all(re.fullmatch(r"[0-9]+%?", batch) for batch in batches):
-        raise AnsibleFilterError("Cannot read migrate_serial: write numbers or percentages, such as 1 or 1,50%.")
+        raise FilterError("Cannot read migrate_serial: write numbers or percentages, such as 1 or 1,50%.")
     return batches
 
 
@@ -82,7 +85,7 @@ def as_map(value: Any) -> dict[str, Any]:
         return parsed
     pairs = [str(item).partition("=") for item in as_list(value)]
     if not all(old.strip() and new.strip() for old, _equals, new in pairs):
-        raise AnsibleFilterError("Cannot read a map: write it as old=new,other=another, or as a dictionary.")
+        raise FilterError("Cannot read a map: write it as old=new,other=another, or as a dictionary.")
     return {old.strip(): new.strip() for old, _equals, new in pairs}
 
 
@@ -92,7 +95,7 @@ def as_documents(value: Any) -> list[Any]:
     if isinstance(value, Mapping):
         return [value]
     if not isinstance(value, list | tuple):
-        raise AnsibleFilterError("Cannot read a list of dictionaries: write it in JSON or YAML.")
+        raise FilterError("Cannot read a list of dictionaries: write it in JSON or YAML.")
     return list(value)
 
 

@@ -9,7 +9,6 @@ from difflib import get_close_matches
 from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
-from ansible.parsing.splitter import split_args
 
 from ._settings import as_list, as_text, is_unset
 
@@ -41,12 +40,26 @@ def empty_lists(values: Mapping[str, Any]) -> Iterator[str]:
             yield f"{name} is set, but names nothing: fill it in, or leave it out."
 
 
-def cut_values(arguments: Sequence[str]) -> Iterator[str]:
-    """The arguments are those of -e. Ansible cuts key=value at each space, and keeps the last value of a key."""
+def extra_variables(loader: Any, variables: Mapping[str, Any]) -> tuple[list[list[str]], list[str]]:
+    """The words of each -e key=value, and the names of all extra variables."""
+    try:
+        from ansible.context import CLIARGS
+        from ansible.parsing.splitter import split_args
+        from ansible.utils.vars import load_extra_vars
+
+        words = [split_args(each) for each in CLIARGS["extra_vars"] if not each.startswith(("@", "{", "["))]
+        return words, list(map(str, load_extra_vars(loader)))
+    except (ImportError, KeyError, TypeError):
+        # Ansible does not promise those. Without them we still see the words that it cut off.
+        return [str(variables.get("_raw_params", "")).split()], []
+
+
+def cut_values(arguments: Iterable[Sequence[str]]) -> Iterator[str]:
+    """Ansible cuts -e key=value at each space, and keeps the last value of a key."""
     seen: dict[str, str] = {}
     for argument in arguments:
         name = ""
-        for word in [] if argument.startswith(("@", "{", "[")) else split_args(argument):
+        for word in argument:
             key, equals, value = word.strip().partition("=")
             # A piece of a selector, such as tier=web, would pass for a variable.
             is_piece = name in ("migrate_label_selectors", "migrate_query") and not re.match("migrate_|ansible_", key)

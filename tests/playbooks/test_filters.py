@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 import pytest
-from ansible.errors import AnsibleFilterError
 from ansible_collections.knops.knative.plugins.filter.connection import READERS, connection
 from ansible_collections.knops.knative.plugins.filter.misspelt import misspelt
 from ansible_collections.knops.knative.plugins.filter.option import option
 from ansible_collections.knops.knative.plugins.filter.table import table
 from ansible_collections.knops.knative.plugins.module_utils._module.options import CONNECTION
+from ansible_collections.knops.knative.plugins.plugin_utils._settings import FilterError
 
 UNSET = object()
 
@@ -59,7 +59,7 @@ def test_paths_start_where_ansible_was_started(kind, tmp_path, monkeypatch):
     ],
 )
 def test_what_cannot_be_read_is_refused_but_not_quoted(read):
-    with pytest.raises(AnsibleFilterError) as error:
+    with pytest.raises(FilterError) as error:
         read()
     assert "hunter2" not in str(error.value)
 
@@ -112,5 +112,5 @@ def test_the_table_of_a_loop_has_each_item_and_none_of_its_credentials():
 
 
 def test_the_table_says_what_it_takes():
-    with pytest.raises(AnsibleFilterError, match="register"):
+    with pytest.raises(FilterError, match="register"):
         table("result")

@@ -51,6 +51,18 @@ def test_an_error_names_the_module_that_the_user_called(tmp_path):
     assert "Unsupported parameters for (knops.knative.kn_export) module: namespace_" in output
 
 
+def test_a_module_that_cannot_start_in_place_is_packed(tmp_path):
+    starter = copy_collection(tmp_path) / "plugins/modules/_in_place.py"
+    # As if Ansible laid out a packed module in another way.
+    starter.write_text(starter.read_text().replace("str(__package__)", "'elsewhere'"))
+    playbook = play_of(tmp_path, {"knops.knative.kn_export": {"namespace_": "shop"}})
+
+    output = run(tmp_path, "ansible-playbook", playbook, "-vvv", fails=True)
+
+    assert re.findall(r"Using module file .*/knative/plugins/modules/(\w+)", output) == ["_in_place", "kn_export"]
+    assert "Unsupported parameters for (knops.knative.kn_export) module: namespace_" in output
+
+
 def test_the_plugins_of_the_controller_load_neither_the_planner_nor_the_client(tmp_path):
     """Ansible compiles them anew in every run, and loads all filters as soon as a playbook uses one."""
     plugins = [path for kind in ("action", "filter", "lookup") for path in ROOT.glob(f"plugins/{kind}/*.py")]

@@ -4,6 +4,7 @@
 import json
 
 import pytest
+from ansible import context
 from ansible_collections.knops.knative.plugins.plugin_utils import _slips
 
 from tests.playbooks.definitions import load
@@ -28,9 +29,17 @@ STOPPED = "This run deletes, and its selection is not understood."
         (["migrate_label_selectors=tier=web migrate_prune=yes", "region=eu", ""], None),
     ],
 )
-def test_a_value_that_ansible_cuts(arguments, named):
-    found = list(_slips.cut_values(arguments))
-    assert [named in each for each in found] == [True] if named else not found
+def test_a_value_that_ansible_cuts(arguments, named, monkeypatch):
+    monkeypatch.setattr(context, "CLIARGS", {"extra_vars": arguments})
+    monkeypatch.setattr("ansible.utils.vars.load_extra_vars", lambda _loader: {})
+    words, _names = _slips.extra_variables(None, {})
+    assert [named in each for each in _slips.cut_values(words)] == ([True] if named else [])
+
+
+def test_a_cut_is_seen_where_ansible_no_longer_shows_its_command_line(monkeypatch):
+    monkeypatch.delattr(context, "CLIARGS")
+    words, _names = _slips.extra_variables(None, {"_raw_params": "cart"})
+    assert ["'cart'" in each for each in _slips.cut_values(words)] == [True]
 
 
 @pytest.mark.parametrize("name", _slips.LISTS)

@@ -33,12 +33,9 @@ def hidden(params: Object) -> Object:
 class PrivateModule(AnsibleModule):  # type: ignore[misc]
     params: Object
 
-    def _log_invocation(self) -> None:
-        params, self.params = self.params, hidden(self.params)
-        try:
-            super()._log_invocation()
-        finally:
-            self.params = params
+    def log(self, msg: str, log_args: Object | None = None) -> None:
+        """Ansible gives log_args with the line that lists the module's arguments."""
+        super().log(msg if log_args is None else f"Invoked with {hidden(self.params)}")
 
     def exit_json(self, **result: Any) -> None:
         super().exit_json(**{**result, "invocation": {"module_args": hidden(self.params)}})

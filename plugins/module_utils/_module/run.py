@@ -34,7 +34,7 @@ def outcome(task: Callable[[Call], Object], call: Call) -> Object:
 
 
 def run(module: AnsibleModule, task: Callable[[Call], Object]) -> None:
-    result: dict[str, Any] = outcome(task, Call(module.params, module.check_mode, module._diff))
+    result: dict[str, Any] = outcome(task, Call(module.params, module.check_mode, getattr(module, "_diff", False)))
     for warning in dict.fromkeys(result.pop("warnings", [])):
         module.warn(warning)
     if result.pop("failed", False):

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Runs kn_info and shows its progress."""
+"""The action of each module that talks to a cluster, as meta/runtime.yml says."""
 
 from __future__ import annotations
 
