@@ -67,6 +67,8 @@ def run(folder, *command, env=None, cwd=None, fails=False):
         timeout=900,
     )
     assert bool(done.returncode) == fails, done.stdout
+    # Ansible has no setting that makes these errors.
+    assert "[DEPRECATION WARNING]" not in done.stdout, done.stdout
     return done.stdout
 
 

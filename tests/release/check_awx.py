@@ -40,6 +40,8 @@ def test_configure_creates_everything_once(collections, tmp_path):
     awx.add("credentials", {"name": "Backups key"})
     with awx_api.serve(awx) as address:
         env = {"ANSIBLE_COLLECTIONS_PATH": collections, "CONTROLLER_HOST": address, "CONTROLLER_OAUTH_TOKEN": "test"}
+        # What awx.awx's own modules use is not ours to mend.
+        env["ANSIBLE_DEPRECATION_WARNINGS"] = 0
         command = ["ansible-playbook", ROOT / "awx/configure.yml"]
         assert "Set knative_awx_scm_url, " in run(tmp_path, *command, env=env, fails=True)
         run(tmp_path, *command, "-e", json.dumps(SETTINGS), env=env)

@@ -1,15 +1,11 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The collection as users get it, and as Galaxy judges it."""
 
-import json
-import re
 import shutil
-import subprocess
 import tarfile
 
 import pytest
 
-from tests.playbooks import running
 from tests.playbooks.running import ROOT, changed, play, run
 from tests.release.environments import NEWEST_PYTHON, environment
 from tests.support.judge import assert_restored
@@ -17,11 +13,6 @@ from tests.support.knative import LATEST, to
 
 COLLECTION = "ansible_collections/knops/knative"
 SHIPPED = {"CHANGELOG.md", "LICENSE", "README.md", "docs", "meta", "playbooks", "plugins", "roles", "schemas"}
-# The other sanity tests first download a pip of their own, from a host that is not a package index.
-SANITY = """
-action-plugin-docs compile empty-init ignores line-endings no-assert no-get-exception no-illegal-filenames
-no-smart-quotes replace-urlopen shebang symlinks use-argspec-type-path use-compat-six
-""".split()  # noqa: SIM905
 
 
 def test_the_tarball_holds_the_collection_and_no_litter(tarball):
@@ -70,29 +61,18 @@ def test_antsibull_docs(tools, installed, tmp_path):
 
 def test_ansible_test_sanity(tools, installed, tmp_path):
     copy = shutil.copytree(installed / COLLECTION, tmp_path / COLLECTION)
-    # ansible-test wants an ignore file for each release of ansible-core, and we always take the newest.
-    release = re.search(r"version (\d+\.\d+)", run(tmp_path, tools / "ansible-test", "--version"))[1]
-    (copy / "tests/sanity").mkdir(parents=True)
-    shutil.copy(ROOT / "tests/sanity/ignore.txt", copy / f"tests/sanity/ignore-{release}.txt")
-    options = [f"--python={NEWEST_PYTHON}", *(f"--test={name}" for name in SANITY)]
-    output = run(tmp_path, tools / "ansible-test", "sanity", *options, cwd=copy)
-    assert output.count("Running sanity test") == len(SANITY), output
+    shutil.copytree(ROOT / "tests/sanity", copy / "tests/sanity")
+    shutil.copy(ROOT / "tests/config.yml", copy / "tests")
+    command = [tools / "python", ROOT / "tests/release/sanity.py", "sanity", f"--python={NEWEST_PYTHON}"]
+    output = run(tmp_path, *command, cwd=copy)
+    for name in ("changelog", "import", "pep8", "pylint", "validate-modules", "yamllint"):
+        assert f'Running sanity test "{name}"' in output
+    assert "Skipping" not in output, output
 
 
-def test_the_docs_of_modules_match_their_arguments(tools, installed, tmp_path):
-    """The validate-modules test, run from our own environment."""
-    (script,) = tools.parent.glob(
-        "lib/*/site-packages/ansible_test/_util/controller/sanity/validate-modules/validate.py"
-    )
-    paths = sorted(
-        path.relative_to(installed / COLLECTION) for path in installed.glob(f"{COLLECTION}/plugins/modules/kn_*")
-    )
-    command = [tools / "python", script, "--format=json", "--arg-spec", "--collection", COLLECTION, *paths]
-    env = running.environment(tmp_path, ANSIBLE_COLLECTIONS_PATH=installed)
-    done = subprocess.run(command, cwd=installed / COLLECTION, env=env, capture_output=True, text=True)
-    assert done.returncode in (0, 3), done.stderr
-    reports = json.loads(done.stdout)
-    assert len(reports) == len(paths) > 0
-    # The licence is given as an SPDX line, which that test does not know.
-    errors = [(path, e["code"], e["msg"]) for path, report in reports.items() for e in report["errors"]]
-    assert [error for error in errors if error[1] != "missing-gplv3-license"] == []
+def test_the_changelog_is_the_generated_one(tools, tmp_path):
+    shutil.copytree(ROOT / "changelogs", tmp_path / "changelogs")
+    shutil.copy(ROOT / "galaxy.yml", tmp_path)
+    run(tmp_path, tools / "antsibull-changelog", "lint-changelog-yaml", "--strict", "changelogs/changelog.yaml")
+    run(tmp_path, tools / "antsibull-changelog", "generate", env={"PATH": f"{tools}:/usr/bin:/bin"})
+    assert (tmp_path / "CHANGELOG.md").read_text() == (ROOT / "CHANGELOG.md").read_text()

@@ -9,7 +9,10 @@ from tests.release.environments import NEWEST_PYTHON, environment
 
 @pytest.fixture(scope="session")
 def tools():
-    return environment("tools", NEWEST_PYTHON, "ansible-core", "ansible-builder", "antsibull-docs", "voluptuous")
+    # ansible-test reads the ignore file of its own release only.
+    release = max(ROOT.glob("tests/sanity/ignore-*.txt")).stem.removeprefix("ignore-")
+    others = ("ansible-builder", "antsibull-changelog", "antsibull-docs")
+    return environment("tools", NEWEST_PYTHON, f"ansible-core~={release}.0", *others)
 
 
 @pytest.fixture(scope="session")

@@ -54,6 +54,7 @@ def main(arguments):
         print(f"\n=== {title}", flush=True)
         folder = environment(name, python, *requirements(), *pins)
         choice = ["-o", f"testpaths={TESTS}", *(f"--ignore=tests/playbooks/test_{name}.py" for name in SLOW)]
+        choice += ["-W", "error::DeprecationWarning"] if name == "newest" else []
         verdicts[title] = subprocess.run([folder / "python", "-m", "pytest", *choice, *arguments], cwd=ROOT).returncode
     for title, code in verdicts.items():
         print(f"{'FAILED' if code else 'passed'}: {title}")
