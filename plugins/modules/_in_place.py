@@ -51,8 +51,8 @@ def main() -> None:
     except Exception:
         # That rests on how Ansible lays out a packed module. Nothing has run, so the action starts it the usual way.
         sys.stdout.write('{"cannot_start_in_place": true}\n')
-    else:
-        module.main()
+        raise SystemExit(0) from None
+    module.main()
 
 
 if __name__ == "__main__":
