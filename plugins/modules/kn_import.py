@@ -74,11 +74,20 @@ options:
   prune:
     description:
       - Delete what imports of this O(origin) made, the selection covers, and the source no longer has.
-      - It never deletes a namespace, a volume claim, what was changed at the target, or what a remaining Service uses.
+      - It never deletes a namespace, what was changed at the target, what Helm, Argo CD or Flux is told to keep, what
+        another source brought, or what anything that remains may use.
       - It deletes nothing after a read that was empty or partial, nor with a file that does not say what it covers.
     type: bool
     default: false
     version_added: 1.1.0
+  prune_kinds:
+    description:
+      - Kinds that O(prune) and O(state=absent) may delete although something outside the cluster may go with them,
+        such as a Kafka topic, the data of a volume, or whatever a finalizer cleans up.
+      - Write them as for O(include_kinds). Without this option such objects are kept, with the reason.
+    type: list
+    elements: str
+    version_added: 1.2.0
   max_prune:
     description: With more Services than this to delete, nothing is written.
     type: int
@@ -332,6 +341,7 @@ ARGUMENTS: Object = {
         "on_target_changed": {"type": "str", "choices": ["overwrite", "keep", "fail"]},
         "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
         "prune": {"type": "bool", "default": False},
+        "prune_kinds": {"type": "list", "elements": "str"},
         "max_prune": {"type": "int", "default": 10},
         "expect_plan": {"type": "str"},
         "restart_pods": {"type": "bool", "default": False},

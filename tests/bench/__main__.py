@@ -7,8 +7,8 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+from tests.bench import account, images, parts, pods, scale
 from tests.bench import fleet as fleets
-from tests.bench import images, parts, pods, scale
 from tests.bench.bench import PROBES, Bench
 from tests.cluster import local_pair
 from tests.support.knative import Cluster
@@ -28,6 +28,7 @@ PARTS = {
     "generation": (parts.generation, whole_fleet),
     "one": (parts.one, lambda options: fleets.lean(1, "one")),
     "scale": (scale.scale, lambda options: fleets.members(2, f"{fleets.PREFIX}-model")),
+    "account": (account.account, None),
     "images": (images.images, None),
     "pods": (pods.pods, lambda options: fleets.lean(options.pod_services, "pods")),
     "room": (pods.room, lambda options: fleets.lean(options.room_services, "room", rolled_back=False)),

@@ -3,12 +3,23 @@
 import pytest
 
 from tests.cluster import crds
-from tests.support.move import Move
+from tests.support.move import Move, thing
 
 
 @pytest.fixture
 def move(source, target, namespace, proxy, recorder, tmp_path):
     return Move(source, target, namespace, proxy(target), recorder, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def made_up(source, target):
+    """made_up(kind, name, **fields): an object of one of two kinds that nobody has heard of, Gadget and Gizmo."""
+    for kind in ("Gadget", "Gizmo"):
+        definition = crds.definition(kind, "made-up.example/v1")
+        for cluster in (source, target):
+            cluster.ensure(definition)
+            cluster.wait("CustomResourceDefinition", None, definition["metadata"]["name"], crds.established)
+    return lambda kind, name, **fields: thing(kind, name, **fields) | {"apiVersion": "made-up.example/v1"}
 
 
 @pytest.fixture(scope="session")

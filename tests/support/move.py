@@ -21,6 +21,10 @@ def outcomes(result, part="services"):
     return {entry["name"]: entry["outcome"] for entry in result[part]}
 
 
+def said(result):
+    return "\n".join(result["warnings"])
+
+
 @dataclass
 class Move:
     source: Cluster

@@ -29,7 +29,7 @@ def effect_of(problem: Problem) -> str:
 
 def findings(wanted: Wanted, problems: Iterable[Problem], has_target: bool) -> list[Problem]:
     """Worst first. With a target, problems are those of the import's plan."""
-    found = [*rules.findings(wanted.bundle, revisions_may_exist_at_target=has_target), *problems]
+    found = [*rules.findings(wanted.bundle, revisions_may_exist_at_target=has_target), *behind.by_kind(problems)]
     found = [*_with_dead_services(found, wanted), *_of_reading(wanted)]
     return sorted(dict.fromkeys(found), key=lambda problem: EFFECTS.index(effect_of(problem)))
 

@@ -6,22 +6,48 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from .._core.lists import some
-from .._core.objects import Key
+from .._core.lists import shortened, some
+from .._core.objects import SERVING_GROUP, Key
 from .._core.problem import Effect, Problem
 from .._kinds import category, handler_of
 from .._kinds.service_account import is_default_account
 
+_NAMED = 8
 
-def in_one(problems: Iterable[Problem]) -> list[Problem]:
-    """The same problems, with all that stays behind as one."""
-    listed = list(problems)
+
+def summed_up(problems: Iterable[Problem]) -> list[Problem]:
+    """The same problems, with one for all that the application relies on and lacks, and one for each further kind."""
+    listed = by_kind(problems)
     staying = [problem for problem in listed if problem.missing]
     if len(staying) < 2:
         return listed
     cause = "This stays behind and matters: " + "; ".join(problem.cause for problem in staying)
     way_out = ". ".join(dict.fromkeys(problem.way_out for problem in staying))
     return [*(p for p in listed if not p.missing), Problem("left-behind", Effect.BY_HAND, cause, way_out)]
+
+
+def by_kind(problems: Iterable[Problem]) -> list[Problem]:
+    """One line for the objects of each kind that are not copied. What concerns a copied Service comes first."""
+    others, kinds = [], defaultdict(list)
+    for problem in problems:
+        if problem.code == "not-copied" and problem.missing:
+            kinds[problem.missing[:2]].append(problem)
+        else:
+            others.append(problem)
+    lines = []
+    for group in kinds.values():
+        group.sort(key=lambda problem: problem.effect is not Effect.BY_HAND)
+        cause = "Not copied: " + ", ".join(shortened([problem.cause for problem in group], _NAMED))
+        lines.append(Problem("not-copied", group[0].effect, cause, group[0].way_out))
+    return [*others, *sorted(lines, key=lambda line: line.effect is not Effect.BY_HAND)]
+
+
+def way_to_copy(key: Key) -> str:
+    if not key.namespace:
+        return "Create that at the target"
+    if key.group == SERVING_GROUP:
+        return "Select its Service to take it along"
+    return f"To take that along, add {key.kind} to include_kinds"
 
 
 def not_included(keys: Iterable[Key], words: Collection[str]) -> list[Key]:

@@ -18,7 +18,7 @@ from .._core.objects import (
     our_json,
     without_nulls,
 )
-from .._kinds import handler_of, namespace, owners
+from .._kinds import api, handler_of, namespace, owners
 from . import deployed_by
 
 _KNATIVE_KEYS = {
@@ -96,9 +96,17 @@ def manifest(obj: Object) -> Object:
     if key.group != SERVING_GROUP or key.kind not in ("Service", "Configuration", "Revision", "Route"):
         owners.note(cleaned, obj)
     handler_of(key).clean(cleaned, obj)
+    if any(kind.has(key) for kind in api.ROLLING):
+        _forget_restart(dig(cleaned, "spec", "template", "metadata") or {})
     meta[names.DEPLOYED_BY] = deployed_by.record(obj)
     cleaned["metadata"] = {field: value for field, value in meta.items() if value}
     return cleaned
+
+
+def _forget_restart(template_metadata: Object) -> None:
+    notes = template_metadata.get("annotations") or {}
+    if notes.pop(names.RESTARTED_AT, None) and not notes:
+        del template_metadata["annotations"]
 
 
 def namespace_metadata(obj: Object) -> tuple[dict[str, str], dict[str, str]]:

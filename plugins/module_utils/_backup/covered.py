@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 from .._core.bundle import Coverage
 from .._core.errors import KnopsError
-from .._core.objects import Key, Object
+from .._core.objects import Key, Object, key_of
 from .._kinds import handler_of, include_word, kind_names
 from .._kinds.route import ALWAYS
 from .selection import Selection
+from .sources import is_of_another_cluster, originals_of
 from .transform.moves import Moves
 
 
@@ -51,6 +52,8 @@ class Covered:
             # A patch may have changed the very field that selects.
             return False
         places = [(old, name) for old in self.source_namespaces(key.namespace) for name in self._names(old, key.name)]
+        if originals := originals_of(manifest):
+            places = [place for place in places if place in originals]
         if any(f"{namespace}/{name}" in self.left_out for namespace, name in places):
             return False
         copies = [manifest | {"metadata": manifest["metadata"] | {"namespace": n, "name": name}} for n, name in places]
@@ -58,6 +61,12 @@ class Covered:
             return any(all(selection.covers_object(copy) for selection in self.selections) for copy in copies)
         except KnopsError:
             return False
+
+    def may_have_brought(self, found: Object) -> bool:
+        """False where the record on the object shows that it came from another cluster, or another namespace."""
+        namespaces = {namespace for namespace, _name in originals_of(found)}
+        is_selected = namespaces <= set(self.source_namespaces(key_of(found).namespace))
+        return is_selected and not is_of_another_cluster(found, self.coverage)
 
     def kind(self, key: Key, manifest: Object) -> bool:
         """Whether such an object would have been taken, had it belonged with a selected Service."""

@@ -8,13 +8,14 @@ import functools
 import json
 import os
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from .._core.errors import KnopsError
 from .._core.http_requests import check_request
-from .._core.objects import Key, Object, key_of
+from .._core.objects import Key, Object, dig, key_of
 from .._core.parallel import each
 from .._kinds import api
 from .._kinds.api import Kind
@@ -26,6 +27,11 @@ from .retry import Failure
 from .transport import Dropped
 
 PAGE = 250
+# For so few, a list of the whole cluster would mostly bring what nobody asked for.
+_FEW_NAMESPACES = 4
+_ALL_AT_ONCE = ",".join(
+    f"application/json;g=apidiscovery.k8s.io;v={version};as=APIGroupDiscoveryList" for version in ("v2", "v2beta1")
+)
 # Short, so that a dead link is noticed and a watch that nobody needs ends by itself.
 WATCH_SECONDS = 15
 _ONLY_METADATA = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
@@ -83,9 +89,17 @@ class Cluster:
         return _slim(self._call("POST", kind.path(namespace) + _flags(dry_run), action, obj), kind)
 
     def patch(
-        self, kind: Kind, namespace: str, name: str, operations: list[Object], *, dry_run: bool = False
+        self,
+        kind: Kind,
+        namespace: str,
+        name: str,
+        operations: list[Object],
+        *,
+        dry_run: bool = False,
+        manager: str = "",
     ) -> Object:
-        path, action = kind.path(namespace, name) + _flags(dry_run), f"change {_title(kind, namespace, name)}"
+        """manager is the field manager, where it is not our usual one."""
+        path, action = kind.path(namespace, name) + _flags(dry_run, manager), f"change {_title(kind, namespace, name)}"
         return _slim(self._call("PATCH", path, action, operations), kind)
 
     def delete(
@@ -152,22 +166,50 @@ class Cluster:
                 return items, meta.get("resourceVersion", "")
 
     def list_if_allowed(self, kind: Kind, namespace: str, **how: Any) -> list[Object] | None:
-        """As listing(). None where we lack the right, and empty where the cluster does not serve the kind."""
+        """As listing(), but None where we lack the right, and empty where the cluster does not serve the kind.
+
+        With patient=False it is also None where that API is out of order.
+        """
         try:
             return self.listing(kind, namespace, **how)[0]
         except ApiError as error:
-            if error.status != 404 and not error.lacks_right:
-                raise
-            return None if error.lacks_right else []
+            if error.status == 404:
+                return []
+            if error.lacks_right or (how.get("patient") is False and error.status not in (0, 401)):
+                return None
+            raise
+
+    def lists(self, wanted: Iterable[tuple[Kind, str]], **how: Any) -> dict[tuple[Kind, str], list[Object] | None]:
+        """list_if_allowed() for each kind and namespace. One list answers for many namespaces, where we may."""
+        namespaces: dict[Kind, set[str]] = defaultdict(set)
+        for kind, namespace in wanted:
+            namespaces[kind].add(namespace)
+
+        def everywhere(kind: Kind) -> list[Object] | None:
+            def keep(obj: Object) -> bool:
+                return key_of(obj).namespace in namespaces[kind] and how.get("keep", bool)(obj)
+
+            # The values of other teams' Secrets are none of our business.
+            may_read = kind != api.SECRET or how.get("only_metadata")
+            is_worth_it = len(namespaces[kind]) > _FEW_NAMESPACES
+            return self.list_if_allowed(kind, "", **how | {"keep": keep}) if may_read and is_worth_it else None
+
+        found: dict[tuple[Kind, str], list[Object] | None] = {}
+        for kind, objects in zip(namespaces, each(everywhere, namespaces), strict=True):
+            if objects is not None:
+                by_namespace: dict[str, list[Object]] = {name: [] for name in namespaces[kind]}
+                for obj in objects:
+                    by_namespace[key_of(obj).namespace].append(obj)
+                found |= {(kind, name): listed for name, listed in by_namespace.items()}
+        rest = [
+            (kind, name) for kind, names in namespaces.items() for name in sorted(names) if (kind, name) not in found
+        ]
+        return found | dict(zip(rest, each(lambda what: self.list_if_allowed(*what, **how), rest), strict=True))
 
     def find(self, kinds: Mapping[Key, Kind], *, only_metadata: bool = False) -> Found:
         """These objects, with one list for each kind and namespace."""
-        lists = sorted({(kind, key.namespace) for key, kind in kinds.items()})
-
-        def read(what: tuple[Kind, str]) -> list[Object] | None:
-            return self.list_if_allowed(*what, keep=lambda obj: key_of(obj) in kinds, only_metadata=only_metadata)
-
-        listed = dict(zip(lists, each(read, lists), strict=True))
+        wanted = ((kind, key.namespace) for key, kind in kinds.items())
+        listed = self.lists(wanted, keep=lambda obj: key_of(obj) in kinds, only_metadata=only_metadata)
         unreadable = frozenset(key for key, kind in kinds.items() if listed[kind, key.namespace] is None)
         return Found({key_of(obj): obj for objects in listed.values() for obj in objects or []}, unreadable)
 
@@ -214,6 +256,32 @@ class Cluster:
                 self._resources[api_version] = [r for r in found.get("resources") or [] if "/" not in r["name"]]
             return self._resources[api_version]
 
+    @functools.cached_property
+    def every_kind(self) -> dict[Kind, bool]:
+        """Each kind that can be listed and created, in its preferred version, and whether it is in a namespace."""
+        found: dict[tuple[str, str], tuple[Kind, bool]] = {}
+        for path in ("/api", "/apis"):
+            request = Request("GET", path, "list the APIs", headers={"Accept": _ALL_AT_ONCE + ",application/json"})
+            reply = self._exchange.call(request)
+            for version, resource in self._in_discovery(reply):
+                kind = Kind(version, resource["kind"], resource["name"])
+                if {"list", "create"} <= set(resource.get("verbs") or []):
+                    found.setdefault((kind.group, kind.name), (kind, bool(resource.get("namespaced"))))
+        return dict(found.values())
+
+    def _in_discovery(self, reply: Object) -> Iterator[tuple[str, Object]]:
+        """Before Kubernetes 1.27, the reply has only the API versions, and each takes a request of its own."""
+        old = [version["groupVersion"] for group in reply.get("groups") or [] for version in group["versions"]]
+        for version in (*reply.get("versions", []), *old):
+            with contextlib.suppress(ApiError):
+                yield from ((version, resource) for resource in self.resources(version, patient=False))
+        for group in reply.get("items") or []:
+            for version in group.get("versions") or []:
+                name = "/".join(filter(None, (group["metadata"].get("name"), version["version"])))
+                for resource in version.get("resources") or []:
+                    kind, is_namespaced = dig(resource, "responseKind", "kind"), resource["scope"] == "Namespaced"
+                    yield name, resource | {"name": resource["resource"], "kind": kind, "namespaced": is_namespaced}
+
     def find_kind(self, api_version: str, name: str, *, patient: bool = True) -> Kind | None:
         if api_version == "v1" and name in api.CORE:
             return api.CORE[name]
@@ -255,8 +323,11 @@ def _title(kind: Kind, namespace: str, name: str) -> str:
     return f"{kind.name} {'/'.join(filter(None, (namespace, name)))}".strip()
 
 
-def _flags(dry_run: bool) -> str:
-    return "?dryRun=All" if dry_run else ""
+def _flags(dry_run: bool, manager: str = "") -> str:
+    query = urlencode(
+        {name: value for name, value in (("dryRun", dry_run and "All"), ("fieldManager", manager)) if value}
+    )
+    return f"?{query}" if query else ""
 
 
 def _slim(obj: Object, kind: Kind) -> Object:
@@ -265,7 +336,7 @@ def _slim(obj: Object, kind: Kind) -> Object:
     meta = obj.setdefault("metadata", {})
     entries = meta.pop("managedFields", None) or []
     # No tool deploys a Revision or a status.
-    kept = [] if kind == api.REVISION else [entry for entry in entries if not entry.get("subresource")]
+    kept = [] if kind == api.REVISION else [entry for entry in entries if entry.get("subresource") in (None, "scale")]
     for entry in kept:
         if "fieldsV1" in entry:
             entry["fieldsV1"] = _shared(json.dumps(entry["fieldsV1"]))

@@ -165,7 +165,8 @@ class Exchange:
         with self._transport.reading():
             data = response.read()
         response.release_conn()
-        for quoted in _WARNING.findall(response.headers.get("Warning", "")):
+        # That a kind which we only look at is deprecated is nothing that the user can act on.
+        for quoted in _WARNING.findall(response.headers.get("Warning", "") if request.patient else ""):
             # The HTTP library reads headers as Latin-1, and the server writes UTF-8.
             text = re.sub(r"\\(.)", r"\1", quoted).encode("latin-1", errors="replace").decode(errors="replace")
             text = self.masker.shown(text, about_secret=bool(_SECRETS.match(request.path)))

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from .objects import Key, Object, key_of
 from .problem import Problem
@@ -100,6 +101,12 @@ class Workload:
         return next(revision for revision in self.revisions if revision.name == name)
 
 
+class NotCopied(NamedTuple):
+    key: Key
+    # How it concerns what is copied, such as "selects shop/cart". Empty where nothing shows that it does.
+    concern: str = ""
+
+
 @dataclass(frozen=True)
 class Coverage:
     """What a read of a cluster looked for. Only inside it does a missing object prove that the source has none."""
@@ -116,6 +123,11 @@ class Coverage:
     left_out: tuple[str, ...] = ()
     # What could not be read, each in a few words. With any of these the read was partial.
     unread: tuple[str, ...] = ()
+    # Every other object of those namespaces that no controller made, and the resources that could not be listed.
+    not_copied: tuple[NotCopied, ...] = ()
+    not_listed: tuple[str, ...] = ()
+    # Of kube-system and of those namespaces, as far as they could be read. They tell one source from another.
+    namespace_uids: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass

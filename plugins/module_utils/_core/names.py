@@ -36,15 +36,19 @@ OWN_INITIAL_SCALE = OURS + "own-initial-scale"
 RENAMED_FROM = OURS + "renamed-from"
 SOURCE_CREATOR = OURS + "source-creator"
 SOURCE_LAST_MODIFIER = OURS + "source-last-modifier"
+SOURCE = OURS + "source"
 PUBLISH = OURS + "publish"
 PROVENANCE = (SOURCE_CREATOR, SOURCE_LAST_MODIFIER, FINGERPRINT, RENAMED_FROM)
 
+RESTARTED_AT = OURS + "restarted-at"
 # The field manager of our writes, which the API server takes from the User-Agent.
 MANAGER = "knops.knative"
 # In the metadata of a backup's manifests: see _backup/deployed_by.py.
 DEPLOYED_BY = "deployedBy"
 
 LONGEST_NAME = 63
+# Its UID stands for the cluster.
+KUBE_SYSTEM = "kube-system"
 
 
 def generated_name(configuration: str, generation: int) -> str:

@@ -54,8 +54,11 @@ def parse(selectors: list[str]) -> list[Requirement]:
 
 def matches_object(selector: Object, labels: dict[str, str]) -> bool:
     """Evaluate the matchLabels and matchExpressions form."""
-    requirements = [Requirement(key, (value,), True) for key, value in (selector.get("matchLabels") or {}).items()]
-    for expression in selector.get("matchExpressions") or []:
+    labelled, expressions = selector.get("matchLabels") or {}, selector.get("matchExpressions") or []
+    if not (isinstance(labelled, dict) and all(isinstance(expression, dict) for expression in expressions)):
+        return False
+    requirements = [Requirement(key, (value,), True) for key, value in labelled.items()]
+    for expression in expressions:
         operator = expression.get("operator")
         values = tuple(expression.get("values") or ()) if operator in ("In", "NotIn") else None
         requirements.append(Requirement(expression.get("key", ""), values, operator in ("In", "Exists")))

@@ -5,16 +5,17 @@ from __future__ import annotations
 
 from .._core import names
 from .._core.objects import SERVING_GROUP, Key, Object, dig, key_of
+from . import api
 from .config_map import ConfigMap
 from .core_service import CoreService
 from .deployment import Deployment
 from .domain_mapping import DomainClaim, DomainMapping
 from .event_policy import EventPolicy
-from .eventing import Channel, Eventing, FlowOrSink
+from .eventing import Channel, Eventing, FlowOrSink, InMemoryChannel, StatelessSource
 from .handler import Handler
 from .job import Job
-from .kafka import KafkaChannel, KafkaSource
-from .network_policy import NetworkPolicy
+from .kafka import KafkaChannel, KafkaSink, KafkaSource
+from .networking import Endpoints, Ingress, NetworkPolicy
 from .role_binding import Role, RoleBinding
 from .route import Route
 from .secret import Secret
@@ -31,9 +32,11 @@ _HANDLERS: dict[tuple[str, str], Handler] = {
     ("", "ServiceAccount"): ServiceAccount(),
     ("", "PersistentVolumeClaim"): VolumeClaim(),
     ("", "Service"): CoreService(),
+    ("", "Endpoints"): Endpoints(),
     ("apps", "Deployment"): Deployment(),
     ("apps", "StatefulSet"): StatefulSet(),
     ("batch", "Job"): Job(),
+    ("networking.k8s.io", "Ingress"): Ingress(),
     ("networking.k8s.io", "NetworkPolicy"): NetworkPolicy(),
     ("rbac.authorization.k8s.io", "Role"): Role(),
     ("rbac.authorization.k8s.io", "RoleBinding"): RoleBinding(),
@@ -46,17 +49,23 @@ _HANDLERS: dict[tuple[str, str], Handler] = {
     ("eventing.knative.dev", "Broker"): Broker(),
     ("eventing.knative.dev", "Trigger"): Trigger(),
     ("eventing.knative.dev", "EventPolicy"): EventPolicy(),
+    ("eventing.knative.dev", "KafkaSink"): KafkaSink(),
     ("eventing.knative.dev", "*"): FlowOrSink(),
     ("flows.knative.dev", "*"): FlowOrSink(),
     ("sinks.knative.dev", "*"): FlowOrSink(),
     ("messaging.knative.dev", "Subscription"): Subscription(),
     ("messaging.knative.dev", "KafkaChannel"): KafkaChannel(),
+    ("messaging.knative.dev", "InMemoryChannel"): InMemoryChannel(),
     ("messaging.knative.dev", "*"): Channel(),
     ("sources.knative.dev", "SinkBinding"): SinkBinding(),
     ("sources.knative.dev", "KafkaSource"): KafkaSource(),
+    ("sources.knative.dev", "PingSource"): StatelessSource(),
+    ("sources.knative.dev", "ApiServerSource"): StatelessSource(),
+    ("sources.knative.dev", "ContainerSource"): StatelessSource(),
     ("sources.knative.dev", "*"): Eventing(),
 }
 _ANY_KIND = Handler()
+_DERIVED = {("", "Event"), ("events.k8s.io", "Event"), ("coordination.k8s.io", "Lease"), ("apps", "ControllerRevision")}
 
 # The groups of which every kind is Eventing's.
 EVENTING_GROUPS = [group for group, kind in _HANDLERS if kind == "*"]
@@ -104,3 +113,12 @@ POD_KINDS = {
 
 
 KNOWN_KINDS = [kind for _group, kind in listed_kinds()]
+
+
+def is_unknown(key: Key) -> bool:
+    return handler_of(key) is _ANY_KIND and key.group != SERVING_GROUP
+
+
+def is_always_derived(kind: api.Kind) -> bool:
+    """Whether nobody deploys objects of this kind, so that none needs a look."""
+    return kind.group.endswith(".internal.knative.dev") or (kind.group, kind.name) in _DERIVED

@@ -70,8 +70,22 @@ CRON_JOB = Kind("batch/v1", "CronJob", "cronjobs")
 ROLLING = (DEPLOYMENT, STATEFUL_SET, DAEMON_SET)
 
 NETWORK_POLICY = Kind("networking.k8s.io/v1", "NetworkPolicy", "networkpolicies")
+INGRESS = Kind("networking.k8s.io/v1", "Ingress", "ingresses")
+CLUSTER_ROLE = Kind("rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles")
+CLUSTER_ROLE_BINDING = Kind("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", "clusterrolebindings")
 DOMAIN_CLAIM = Kind("networking.internal.knative.dev/v1alpha1", "ClusterDomainClaim", "clusterdomainclaims")
 ROLE = Kind("rbac.authorization.k8s.io/v1", "Role", "roles")
 ROLE_BINDING = Kind("rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings")
 DEFINITION = Kind("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions")
 ACCESS_REVIEW = Kind("authorization.k8s.io/v1", "SelfSubjectAccessReview", "selfsubjectaccessreviews")
+
+
+_WITH_PODS = (POD, *ROLLING, JOB, CRON_JOB)
+# For each kind, the kinds that are known to use it.
+USERS = {
+    CONFIG_MAP: _WITH_PODS,
+    SERVICE_ACCOUNT: _WITH_PODS,
+    VOLUME_CLAIM: _WITH_PODS,
+    SECRET: (*_WITH_PODS, SERVICE_ACCOUNT, DOMAIN_MAPPING, INGRESS),
+    CORE_SERVICE: (INGRESS,),
+}

@@ -3,13 +3,14 @@
 
 from __future__ import annotations
 
-from .._core.objects import Object, annotation, content, key_of, label
+from .._core.objects import Key, Object, annotation, content, dig, key_of, label
 from . import api
 from .handler import Handler
 from .pods import CLUSTER_MADE_CONFIG_MAPS
 
 
 class ConfigMap(Handler):
+    is_only_in_cluster = True
     include = "configmaps"
     kind = api.CONFIG_MAP
     is_read_by_pods = True
@@ -22,6 +23,11 @@ class ConfigMap(Handler):
             cleaned.pop("data", None)
             if own := _own_data(raw):
                 cleaned["data"] = own
+
+    def needs(self, obj: Object) -> list[Key]:
+        """The settings of a Kafka Broker name its credentials."""
+        secret = dig(obj, "data", "auth.secret.ref.name")
+        return [api.SECRET.key(key_of(obj).namespace, secret.strip())] if secret else []
 
     def comparable(self, cleaned: Object) -> Object:
         # The server drops an empty map; an empty value under a key is content.

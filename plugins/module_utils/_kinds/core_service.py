@@ -16,6 +16,7 @@ _ASSIGNED = ("clusterIP", "clusterIPs", "ipFamilies", "healthCheckNodePort")
 
 
 class CoreService(Handler):
+    host_fields = ("externalName",)
     kind = api.CORE_SERVICE
 
     def is_portable(self, raw: Object) -> bool:

@@ -8,6 +8,7 @@ from .handler import Handler
 
 
 class Deployment(Handler):
+    is_only_in_cluster = True
     ready_condition = "Available"
     # It is False for as long as the image is pulled.
     seconds_while_false = 120

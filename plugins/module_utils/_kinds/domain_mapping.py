@@ -10,6 +10,7 @@ from .renaming import Renaming
 
 
 class DomainMapping(Handler):
+    is_only_in_cluster = True
     include = "domainmappings"
     kind = api.DOMAIN_MAPPING
     is_pointer = True

@@ -12,6 +12,7 @@ from .renaming import Renaming
 
 
 class EventPolicy(FlowOrSink):
+    is_only_in_cluster = True
     has_selector = True
     only_guards = True
 

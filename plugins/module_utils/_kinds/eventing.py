@@ -6,10 +6,17 @@ from __future__ import annotations
 from .._core.objects import Object, content, dig
 from .handler import Handler
 
+_CHANNEL_KIND = "knative.dev/channelKind"
+
 
 class Eventing(Handler):
     include = "eventing"
     ready_condition = "Ready"
+
+    def outside_state(self, obj: Object, used: list[Object]) -> str | None:
+        # A Channel, a Sequence and a Parallel say of which kind their Channels are, and a Broker's status does.
+        backing = dig(obj, "spec", "channelTemplate", "kind") or dig(obj, "status", "annotations", _CHANNEL_KIND)
+        return backed_by(backing) or super().outside_state(obj, used)
 
 
 class FlowOrSink(Eventing):
@@ -27,3 +34,17 @@ class Channel(Eventing):
         if subscribers := dig(found, "spec", "subscribers"):
             return content(wanted) | {"spec": (wanted.get("spec") or {}) | {"subscribers": subscribers}}
         return content(wanted)
+
+
+class InMemoryChannel(Channel):
+    is_only_in_cluster = True
+
+
+class StatelessSource(Eventing):
+    """PingSources and the like, which keep no position anywhere."""
+
+    is_only_in_cluster = True
+
+
+def backed_by(channel_kind: object) -> str | None:
+    return None if channel_kind in (None, "InMemoryChannel") else f"the topic of the {channel_kind} that backs it"

@@ -9,6 +9,8 @@ from . import conventions
 from .api import Kind
 from .renaming import Renaming
 
+_KUBERNETES_FINALIZERS = ("orphan", "foregroundDeletion")
+
 
 class Handler:
     # The word of the option "include" that takes it along. With None, include_kinds must name it.
@@ -26,8 +28,10 @@ class Handler:
     is_read_by_pods = False
     # Its values never reach a message, a diff or a digest.
     holds_secrets = False
-    # Whether prune and "state: absent" may delete it.
-    prunable = True
+    # We know that deleting it deletes nothing outside the cluster, whatever finalizers it has.
+    is_only_in_cluster = False
+    # The fields of its spec that hold host names, which follow the maps.
+    host_fields: tuple[str, ...] = ()
     # Where the target does not let us make it, it is left out with a warning.
     optional = False
     # No pod of its namespace is started before it is there.
@@ -47,7 +51,7 @@ class Handler:
 
     def needs(self, obj: Object) -> list[Key]:
         """The objects that come along with this one."""
-        return conventions.used_by(obj)
+        return [key for key in conventions.used_by(obj) if key not in self.makes(obj)]
 
     def points_at(self, obj: Object) -> list[Key]:
         """Where it sends requests or events, or what it is about. It comes along with these."""
@@ -74,7 +78,7 @@ class Handler:
 
     def move(self, obj: Object, key: Key, renaming: Renaming) -> list[str]:
         """Make what it refers to follow the maps, in place. key is its old one. Returns warnings."""
-        conventions.move(obj, key.namespace, renaming)
+        conventions.move(obj, key.namespace, renaming, self.host_fields)
         return []
 
     def cautions(self, obj: Object, original: Object) -> list[Problem]:
@@ -88,6 +92,15 @@ class Handler:
     def updated(self, found: Object, wanted: Object) -> Object:
         """The content that found gets: that of wanted, and what the target's own controllers have put in."""
         return content(wanted)
+
+    def own_entries(self, wanted: Object) -> Object:
+        """For the record of an import: what it adds to lists that the target adds to as well."""
+        return {}
+
+    def outside_state(self, obj: Object, used: list[Object]) -> str | None:
+        """What outside the cluster may be deleted with it. used has the objects that it uses."""
+        own = [name for name in obj["metadata"].get("finalizers") or [] if name not in _KUBERNETES_FINALIZERS]
+        return f"whatever its finalizer {own[0]} cleans up" if own and not self.is_only_in_cluster else None
 
     def is_placeholder(self, cleaned: Object) -> bool:
         """Whether the cluster made it by itself and nobody has filled it, so that it is no conflict."""

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._core.objects import Object, dig, key_of
+from .._core.objects import Object, copied, dig, key_of
 from .._core.problem import Effect, Problem
 from .handler import Handler
 
@@ -13,6 +13,8 @@ _GENERATED_LABELS = [
 
 
 class Job(Handler):
+    is_only_in_cluster = True
+
     def clean(self, cleaned: Object, raw: Object) -> None:
         spec = cleaned.get("spec") or {}
         if spec.get("manualSelector"):
@@ -21,6 +23,17 @@ class Job(Handler):
         for meta in (cleaned["metadata"], dig(spec, "template", "metadata")):
             if isinstance(dig(meta, "labels"), dict):
                 meta["labels"] = {name: text for name, text in meta["labels"].items() if name not in _GENERATED_LABELS}
+
+    def updated(self, found: Object, wanted: Object) -> Object:
+        """The selector and the labels that Kubernetes gave it cannot change."""
+        spec, has = copied(wanted["spec"]), found["spec"]
+        generated = {
+            k: v for k, v in (dig(has, "template", "metadata", "labels") or {}).items() if k in _GENERATED_LABELS
+        }
+        if generated and not has.get("manualSelector"):
+            meta = spec["template"].setdefault("metadata", {})
+            meta["labels"], spec["selector"] = (meta.get("labels") or {}) | generated, has["selector"]
+        return {"spec": spec}
 
     def cautions(self, obj: Object, original: Object) -> list[Problem]:
         cause = f"{key_of(obj)} runs anew when it is created at the target, even if it has ended at the source"

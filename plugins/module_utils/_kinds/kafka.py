@@ -5,8 +5,9 @@ from __future__ import annotations
 
 from .._core.objects import Object, annotation, dig, key_of
 from .._core.problem import Effect, Problem
-from .eventing import Channel, Eventing
+from .eventing import Channel, Eventing, FlowOrSink
 
+TOPIC = "its topic in Kafka, which another cluster may share"
 _EXTERNAL_TOPIC = "kafka.eventing.knative.dev/external.topic"
 
 
@@ -24,21 +25,34 @@ class KafkaSource(Eventing):
         way_out = "Unless this is the cut-over, give it another spec.consumerGroup with patches"
         return [Problem("shared-consumer-group", Effect.BY_HAND, cause, way_out, key)]
 
+    def outside_state(self, obj: Object, used: list[Object]) -> str:
+        return "the offsets of its consumer group in Kafka"
+
 
 class KafkaChannel(Channel):
     def cautions(self, obj: Object, original: Object) -> list[Problem]:
-        return shared_topic(obj, original)
+        return shared_topic(obj, original, "and its subscribers get each message in both clusters")
+
+    def outside_state(self, obj: Object, used: list[Object]) -> str:
+        return TOPIC
 
 
-def shared_topic(obj: Object, original: Object) -> list[Problem]:
-    """The names of a Broker's or a Channel's topic and consumer groups derive from its namespace and name."""
-    key = key_of(obj)
-    if key != key_of(original):
+class KafkaSink(FlowOrSink):
+    def outside_state(self, obj: Object, used: list[Object]) -> str:
+        return TOPIC
+
+
+def shared_topic(obj: Object, original: Object, effect: str) -> list[Problem]:
+    """A topic's name derives from the namespace and the name of its Broker or Channel, unless the topic is external."""
+    key, external = key_of(obj), annotation(obj, _EXTERNAL_TOPIC)
+    is_moved = key != key_of(original)
+    if external != annotation(original, _EXTERNAL_TOPIC) or (is_moved and not external):
         return []
-    cause = f"On the same Kafka, {key} shares its topic with its original, and its subscribers share the messages"
-    if annotation(obj, _EXTERNAL_TOPIC):
-        return [
-            Problem("shared-topic", Effect.BY_HAND, cause, "Let only one of the two clusters consume at a time", key)
-        ]
+    # The consumer groups derive from the namespace too.
+    if key.namespace != key_of(original).namespace:
+        effect = "and its subscribers get each message in both clusters"
+    cause = f"On the same Kafka, {key} shares its topic with its original, {effect}"
     way_out = f"Deleting either {key.kind} deletes that topic: read docs/application.md before you retire the old one"
+    if external:
+        way_out = "Let only one of the two clusters consume at a time"
     return [Problem("shared-topic", Effect.BY_HAND, cause, way_out, key)]

@@ -10,14 +10,14 @@ from .._core.errors import KnopsError
 from .._core.objects import SERVING_GROUP, Key
 
 
-def check(word: str) -> None:
+def check(word: str, option: str = "include_kinds") -> None:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(\.[a-z0-9-]+)*", word):
         raise KnopsError(
-            f"include_kinds: {word!r} is not the name of a kind",
+            f"{option}: {word!r} is not the name of a kind",
             "write one like NetworkPolicy or ExternalSecret.external-secrets.io",
         )
     if word.partition(".")[2] == SERVING_GROUP:
-        raise KnopsError(f"include_kinds: {word} is Knative Serving's own", "select it with names or include instead")
+        raise KnopsError(f"{option}: {word} is Knative Serving's own", "select it with names or include instead")
 
 
 def name_of(group: str, kind: str) -> str:

@@ -3,10 +3,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from .._core.objects import Key, Object, dig
+from .._core.objects import Key, Object, copied, dig
 
 # Every cluster makes its own.
 CLUSTER_MADE_CONFIG_MAPS = {"kube-root-ca.crt", "openshift-service-ca.crt"}
@@ -81,5 +81,15 @@ def _mentions(pod: Object) -> Iterator[tuple[str, object, str]]:
 
 
 def drop_named(holder: Object, field: str, unwanted: set[str]) -> None:
-    if kept := [entry for entry in holder.pop(field, []) if entry.get("name") not in unwanted]:
+    if kept := [entry for entry in holder.pop(field, None) or [] if dig(entry, "name") not in unwanted]:
         holder[field] = kept
+
+
+def with_pods(obj: Object, change: Callable[[Object], Object]) -> Object:
+    """A copy, with each pod spec in it changed."""
+    result: Object = copied(obj)
+    for pod in pod_specs(result.get("spec")):
+        changed = change(pod)
+        pod.clear()
+        pod.update(changed)
+    return result

@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+import re
+
 from .._core.objects import Key, Object, dig, key_of
 from . import api, urls
 from .handler import Handler
@@ -15,10 +17,12 @@ _CLUSTER_MADE = ("system:deployers", "system:image-builders", "system:image-pull
 
 
 class Role(Handler):
+    is_only_in_cluster = True
     kind = api.ROLE
 
 
 class RoleBinding(Handler):
+    is_only_in_cluster = True
     kind = api.ROLE_BINDING
 
     def is_portable(self, raw: Object) -> bool:
@@ -26,7 +30,7 @@ class RoleBinding(Handler):
 
     def needs(self, obj: Object) -> list[Key]:
         namespace = key_of(obj).namespace
-        found = [account for account in accounts_of(obj) if account.namespace == namespace]
+        found = [account for account in accounts_of(obj) if account.namespace == namespace and account.name != "*"]
         if dig(obj, "roleRef", "kind") == "Role":
             found.append(Key(_GROUP, "Role", namespace, str(dig(obj, "roleRef", "name"))))
         return found
@@ -41,8 +45,12 @@ class RoleBinding(Handler):
 
 
 def accounts_of(binding: Object) -> list[Key]:
-    return [
-        Key("", "ServiceAccount", str(subject.get("namespace") or key_of(binding).namespace), str(subject.get("name")))
-        for subject in maps_in(binding.get("subjects"))
-        if subject.get("kind") == "ServiceAccount"
-    ]
+    """The ServiceAccounts among its subjects. The name "*" stands for all of a namespace."""
+    found = []
+    for subject in maps_in(binding.get("subjects")):
+        if subject.get("kind") == "ServiceAccount":
+            namespace = subject.get("namespace") or key_of(binding).namespace
+            found.append(api.SERVICE_ACCOUNT.key(str(namespace), str(subject.get("name"))))
+        elif user := re.fullmatch(r"system:serviceaccounts?:([a-z0-9-]+)(?::(.+))?", str(subject.get("name"))):
+            found.append(api.SERVICE_ACCOUNT.key(user[1], user[2] or "*"))
+    return found

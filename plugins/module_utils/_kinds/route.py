@@ -12,6 +12,7 @@ ALWAYS = "routes"
 
 
 class Route(Handler):
+    is_only_in_cluster = True
     include = ALWAYS
 
     def points_at(self, obj: Object) -> list[Key]:

@@ -3,7 +3,8 @@
 
 from __future__ import annotations
 
-from .._core.objects import Key, Object, dig, key_of
+from .._core.objects import Key, Object, annotation, dig, key_of
+from .._core.problem import Effect, Problem
 from .handler import Handler
 
 
@@ -25,8 +26,21 @@ class SealedSecret(Handler):
     def makes(self, obj: Object) -> list[Key]:
         return _secret(obj, "template", "metadata", "name")
 
+    def cautions(self, obj: Object, original: Object) -> list[Problem]:
+        key, old = key_of(obj), key_of(original)
+        is_cluster_wide = annotation(obj, "sealedsecrets.bitnami.com/cluster-wide") == "true"
+        if dig(obj, "spec", "encryptedData") != dig(original, "spec", "encryptedData"):
+            return []
+        if key != old and not is_cluster_wide:
+            cause = f"{key} would not open, since it was sealed for namespace {old.namespace}"
+            way_out = "Seal it again with kubeseal and set that with patches, or leave its kind out of include_kinds"
+            return [Problem("sealed-for-source", Effect.FAILS, cause, way_out, key)]
+        cause = f"{key} opens only with the key of the source's Sealed Secrets controller"
+        return [Problem("sealed-for-source", Effect.BY_HAND, cause, "Give the target's controller that key", key)]
+
 
 class Certificate(Handler):
+    host_fields = ("commonName", "dnsNames")
     ready_condition = "Ready"
 
     def makes(self, obj: Object) -> list[Key]:

@@ -5,11 +5,13 @@ from __future__ import annotations
 
 import re
 
-from .._core.objects import Key, Object, annotation, content, key_of
+from .._core import names
+from .._core.objects import Key, Object, annotation, content, dig, key_of, our_json
 from .._core.problem import Effect, Problem
 from . import api, pods
 from .handler import Handler
 
+_LISTS = ("secrets", "imagePullSecrets")
 # Each names an identity at a cloud, which trusts certain clusters, namespaces and names only.
 _CLOUD_IDENTITIES = (
     "iam.gke.io/gcp-service-account",
@@ -19,6 +21,7 @@ _CLOUD_IDENTITIES = (
 
 
 class ServiceAccount(Handler):
+    is_only_in_cluster = True
     include = "serviceaccounts"
     kind = api.SERVICE_ACCOUNT
 
@@ -27,7 +30,7 @@ class ServiceAccount(Handler):
 
     def clean(self, cleaned: Object, raw: Object) -> None:
         generated = re.compile(re.escape(key_of(raw).name) + r"-(token|dockercfg)-[a-z0-9]{5}$")
-        for field in ("secrets", "imagePullSecrets"):
+        for field in _LISTS:
             if kept := [ref for ref in cleaned.pop(field, []) if not generated.match(ref.get("name", ""))]:
                 cleaned[field] = kept
 
@@ -48,13 +51,17 @@ class ServiceAccount(Handler):
             if annotation(obj, name) and annotation(obj, name) == annotation(original, name)
         ]
 
+    def own_entries(self, wanted: Object) -> Object:
+        return {field: [entry.get("name") for entry in wanted[field]] for field in _LISTS if wanted.get(field)}
+
     def updated(self, found: Object, wanted: Object) -> Object:
-        result = content(wanted)
-        for field in ("secrets", "imagePullSecrets"):
-            present = found.get(field) or []
-            added = [entry for entry in wanted.get(field) or [] if entry not in present]
-            if present or added:
-                result[field] = [*present, *added]
+        """The entries that the target has added stay. Those that an import added follow the source."""
+        result, written = content(wanted), our_json(found, names.APPLIED, dict)
+        for field in _LISTS:
+            entries, ours = wanted.get(field) or [], dig(written, "entries", field) or []
+            staying = [entry for entry in found.get(field) or [] if entry in entries or entry.get("name") not in ours]
+            if merged := [*staying, *(entry for entry in entries if entry not in staying)]:
+                result[field] = merged
         return result
 
     def is_placeholder(self, cleaned: Object) -> bool:

@@ -4,15 +4,16 @@
 from __future__ import annotations
 
 from .._core import selectors
-from .._core.objects import Key, Object, containers, dig, key_of, without_nulls
+from .._core.objects import Key, Object, dig, key_of, without_nulls
 from .eventing import Eventing
-from .pods import drop_named
+from .pods import containers_in, drop_named, maps_in
 
 _SINK_ENV = {"K_SINK", "K_CE_OVERRIDES", "K_CA_CERTS"}
 _SINK_VOLUMES = {"oidc-token", "kne-bundle-volume"}
 
 
 class SinkBinding(Eventing):
+    is_only_in_cluster = True
     has_selector = True
 
     def selected_name(self, obj: Object) -> str | None:
@@ -33,7 +34,7 @@ def is_sink_binding(key: Key) -> bool:
 
 
 def names_a_sink(pod: Object) -> bool:
-    env = [variable for container in containers(pod) for variable in container.get("env") or []]
+    env = [variable for container in containers_in(pod) for variable in maps_in(container.get("env"))]
     return any(variable.get("name") == "K_SINK" for variable in env)
 
 
@@ -41,7 +42,7 @@ def without_sink(injected: Object) -> Object:
     """The pod spec without what a SinkBinding injects."""
     pod: Object = without_nulls(injected)
     drop_named(pod, "volumes", _SINK_VOLUMES)
-    for container in containers(pod):
+    for container in containers_in(pod):
         drop_named(container, "env", _SINK_ENV)
         drop_named(container, "volumeMounts", _SINK_VOLUMES)
     return pod

@@ -70,3 +70,9 @@ def moved_user(user: str, renaming: Renaming) -> str:
     """The user name of a ServiceAccount, or the group of a namespace's ServiceAccounts."""
     parts = re.fullmatch(r"(system:serviceaccounts?:)([a-z0-9-]+)(:.*)?", user)
     return f"{parts[1]}{renaming.namespace(parts[2])}{parts[3] or ''}" if parts else user
+
+
+def moved_host(host: str, renaming: Renaming) -> str:
+    if local := re.fullmatch(r"(.+\.)?([a-z0-9-]+)\.([a-z0-9-]+)(\.svc(\..*)?)", host):
+        return f"{local[1] or ''}{renaming.host(local[3], local[2])}.{renaming.namespace(local[3])}{local[4]}"
+    return renaming.domain(host)

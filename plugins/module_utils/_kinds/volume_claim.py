@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._core.objects import Object, dig, key_of
+from .._core.objects import Object, annotation, dig, key_of
 from .._core.problem import Effect, Problem
 from . import api
 from .handler import Handler
@@ -12,17 +12,23 @@ from .handler import Handler
 class VolumeClaim(Handler):
     include = "volumeclaims"
     kind = api.VOLUME_CLAIM
-    prunable = False
 
     def is_portable(self, raw: Object) -> bool:
         return True
 
     def clean(self, cleaned: Object, raw: Object) -> None:
-        for binding in ("volumeName", "dataSource", "dataSourceRef"):
-            (cleaned.get("spec") or {}).pop(binding, None)
+        spec = cleaned.get("spec") or {}
+        # Kubernetes notes it where it chose the volume. Otherwise the author did.
+        chosen_by_cluster = ["volumeName"] if annotation(raw, "pv.kubernetes.io/bound-by-controller") else []
+        for binding in (*chosen_by_cluster, "dataSource", "dataSourceRef"):
+            spec.pop(binding, None)
 
     def updated(self, found: Object, wanted: Object) -> Object:
-        return {"spec": found["spec"] | wanted["spec"]}
+        bound = {"volumeName": name} if (name := found["spec"].get("volumeName")) else {}
+        return {"spec": found["spec"] | wanted["spec"] | bound}
+
+    def outside_state(self, obj: Object, used: list[Object]) -> str:
+        return "the data of its volume"
 
 
 class StatefulSet(Handler):
@@ -35,3 +41,7 @@ class StatefulSet(Handler):
                 "volume-data-stays", Effect.BY_HAND, cause, "Restore it with the application's own tools", key_of(obj)
             )
         ]
+
+    def outside_state(self, obj: Object, used: list[Object]) -> str | None:
+        deletes_claims = dig(obj, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete"
+        return "the data of its volumes" if deletes_claims else super().outside_state(obj, used)

@@ -14,9 +14,10 @@ from .._kinds.route import ALWAYS
 from . import edges, settings
 from .settings import Setting
 
-# SERVICE.NAMESPACE, with or without .svc and the cluster's domain, and with or without a pod's name in front.
+# SERVICE.NAMESPACE. Before .svc, anything may stand in front, and the Service's name may be a variable, and so empty.
 QUALIFIED_HOST = re.compile(
-    r"(?<![\w.-])(?:[a-z0-9-]+\.)??(?P<name>[a-z0-9-]+)\.(?P<namespace>[a-z0-9-]+)(?:(?P<svc>\.svc\b)|(?![\w.-]))"
+    r"(?:(?<![\w-])(?=[a-z0-9-]*\.[a-z0-9-]+\.svc\b)|(?<![\w.-])(?:[a-z0-9-]+\.)??(?=[a-z0-9]))"
+    r"(?P<name>[a-z0-9-]*)\.(?P<namespace>[a-z0-9-]+)(?:(?P<svc>\.svc\b)|(?![\w.-]))"
 )
 _LABEL = r"(?P<name>[a-z][a-z0-9-]*)"
 _IN_URL = re.compile(rf"(?<![a-z0-9+])(?P<scheme>[a-z0-9+]+)://(?:[^/@\s]*@)?{_LABEL}(?=[:/?\s\"',;]|$)")
@@ -60,7 +61,7 @@ def _hosts_in(found: list[Setting], namespace: str) -> list[Host]:
         hosts += [Host(namespace, word["name"], is_certain) for word, is_certain in short_hosts(setting)]
         # A public host is in no namespace.
         hosts += [Host("", domain, False) for domain in _PUBLIC_HOST.findall(setting.text) if "." in domain]
-    return [host for host in dict.fromkeys(hosts) if host.name != "localhost"]
+    return [host for host in dict.fromkeys(hosts) if host.name != "localhost" and host.name[:1].isalnum()]
 
 
 def hosts(bundle: Bundle) -> dict[Key, list[Host]]:

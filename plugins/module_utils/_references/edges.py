@@ -6,11 +6,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from .._core.bundle import Workload
-from .._core.objects import SERVING_GROUP, Key, Object, containers, key_of
-from .._kinds import handler_of, helm, include_word, urls
+from .._core.objects import SERVING_GROUP, Key, Object, containers, content, key_of
+from .._kinds import conventions, handler_of, helm, include_word, urls
 from .._kinds.conventions import is_service
 from .._kinds.pods import Use, references
 from .._kinds.sink_binding import is_sink_binding
+
+# Labels and selectors often hold the name of an application, and refer to nothing by it.
+_NO_NAMES = ("labels", "matchLabels", "selector")
 
 
 def pod_specs(workload: Workload) -> list[Object]:
@@ -72,3 +75,17 @@ def sends_to(workload: Workload) -> list[Key]:
 def pointed_at_as(workload: Workload) -> list[Key]:
     """Its addresses, and the Helm release at which the Secrets with that release's record point."""
     return list(filter(None, (*addresses(workload), helm.release_of(workload.manifest))))
+
+
+def words(node: Workload | Object) -> set[str]:
+    """Every string in it that might be the name of another object, alone or as NAMESPACE/NAME."""
+    obj = node.manifest if isinstance(node, Workload) else node
+    parts = [pod_specs(node)] if isinstance(node, Workload) else [content(obj), obj.get("status")]
+    found = conventions.texts([*parts, obj["metadata"].get("annotations")], _NO_NAMES)
+    return {holder[place].strip().removeprefix(key_of(obj).namespace + "/") for holder, place, _field in found}
+
+
+def without_made(objects: list[Object]) -> list[Object]:
+    """Without the Secrets that others of these objects make. A copy would be in its maker's way."""
+    made = made_from(objects)
+    return [obj for obj in objects if key_of(obj) not in made]

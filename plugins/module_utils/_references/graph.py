@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from .._core.bundle import Bundle, Workload
 from .._core.objects import Key, Object, key_of
-from .._kinds import handler_of, include_word, urls
+from .._kinds import api, conventions, handler_of, include_word, is_unknown, urls
 from .._kinds.conventions import is_service
 from .._kinds.route import ALWAYS
 from . import edges
@@ -46,6 +46,7 @@ class Graph:
         # What feeds a Broker, a Channel or a flow, and what subscribes to it.
         self._neighbours: dict[Key, list[Key]] = defaultdict(list)
         self._selectors = Selectors()
+        self._by_name: dict[tuple[str, str], list[Key]] = defaultdict(list)
         self.add(objects)
         for workload in workloads:
             self._add_workload(workload)
@@ -54,6 +55,7 @@ class Graph:
         for obj in objects:
             key, handler = key_of(obj), handler_of(key_of(obj))
             self.objects[key], self._uses[key], self._sends_to[key] = obj, edges.needs(obj), edges.points_at(obj)
+            self._by_name[key.namespace, key.name].append(key)
             for target in self._sends_to[key]:
                 self._pointers[target].append(key)
             if handler.has_selector:
@@ -80,6 +82,14 @@ class Graph:
     def sends_to(self, key: Key) -> list[Key]:
         """The addresses to which it sends requests or events."""
         return list(map(self.resolved, self._sends_to.get(key, [])))
+
+    def may_use(self, key: Key) -> list[Key]:
+        """The objects of the graph that it may refer to, by a field that we do not know."""
+        node = self.workloads.get(key) or self.objects[key]
+        by_word = [other for word in edges.words(node) for other in self._by_name.get((key.namespace, word), [])]
+        named = [] if isinstance(node, Workload) else conventions.named_by_kind(node)
+        by_kind = [other for ref in named for other in self._by_name.get(ref[2:], []) if other.kind == ref.kind]
+        return sorted({*filter(_is_named_without_kind, by_word), *by_kind} - {key})
 
     def selected_by(self, key: Key) -> list[Key]:
         """The objects that apply to it by a selector, or as their subject."""
@@ -142,6 +152,10 @@ class Graph:
                 seen.add(target)
                 queue.append(target)
         return False
+
+
+def _is_named_without_kind(key: Key) -> bool:
+    return is_unknown(key) or any(kind.has(key) for kind in api.CORE.values())
 
 
 def still_needed(bundle: Bundle, remaining: Iterable[Workload]) -> set[Key]:

@@ -23,6 +23,8 @@ class Dependencies:
     needs: dict[Key, list[Key]] = field(default_factory=dict)
     # It is written after these, whatever becomes of them.
     follows: dict[Key, list[Key]] = field(default_factory=dict)
+    # For each workload, those that it calls.
+    calls: dict[Key, list[Key]] = field(default_factory=dict)
 
 
 def dependencies(bundle: Bundle) -> Dependencies:
@@ -53,6 +55,7 @@ def dependencies(bundle: Bundle) -> Dependencies:
         order.follows(key, backends[key.namespace])
     for caller, callees in calls(bundle).items():
         order.follows(caller, callees)
+        order.result.calls[caller] = callees
     for key, obj in objects.items():
         order.follows(key, [Key(SERVING_GROUP, "Service", key.namespace, ref["name"]) for ref in owners.noted(obj)])
     return order.result

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The texts by which an application is configured: env values, arguments and the values of ConfigMaps."""
+"""The texts by which an application is configured: env values, arguments, ConfigMaps and other kinds' fields."""
 
 from __future__ import annotations
 
@@ -7,9 +7,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from .._core.bundle import Bundle, Workload
-from .._core.objects import Object, key_of
-from .._kinds import api, pods
+from .._core.objects import SERVING_GROUP, Object, key_of
+from .._kinds import api, conventions, handler_of, pods
 from . import edges
+
+# The maps see to these fields of a spec by themselves, or they are compared with what others send.
+_NO_SETTINGS = ("containers", "initContainers", "metadata", "uri", "audience", "name", "selector", "filter", "filters")
 
 
 class Setting(NamedTuple):
@@ -41,7 +44,12 @@ def of_workload(workload: Workload) -> list[Setting]:
 def of_object(obj: Object) -> list[Setting]:
     if api.CONFIG_MAP.has(key_of(obj)):
         return [Setting(f"the key {key}", obj["data"], key) for key in obj.get("data") or {}]
-    return [setting for pod in pods.pod_specs(obj.get("spec")) for setting in _of_pod(pod)]
+    key, spec = key_of(obj), obj.get("spec")
+    fields = (
+        () if key.group == SERVING_GROUP else conventions.texts(spec, (*_NO_SETTINGS, *handler_of(key).host_fields))
+    )
+    of_fields = [Setting(f"the field {name}", holder, place) for holder, place, name in fields]
+    return [*(setting for pod in pods.pod_specs(spec) for setting in _of_pod(pod)), *of_fields]
 
 
 def _of_pod(pod: Object) -> Iterator[Setting]:

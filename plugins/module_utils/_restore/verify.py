@@ -17,6 +17,8 @@ from .._core.parallel import each
 from .._core.parts import ServiceParts
 from .._core.progress import Progress
 from .drift import comparison
+from .drift.record import was_imported
+from .objects.plan import left_alone
 from .plan.planner import with_renames
 from .services import dry_run
 from .services.plan import matching, readiness
@@ -96,7 +98,9 @@ def compare(
             unchecked.append(f"the values of {key}: they are sealed, and identity is not set")
         else:
             faults[key] = _of_object(with_renames(obj, renames), state.objects.get(key), settings)
-    return Comparison(faults, unchecked)
+    own = [obj for obj in objects if key_of(obj) in state.objects and not was_imported(state.objects[key_of(obj)])]
+    drifts = {key_of(obj): comparison.of_object(obj, state.objects[key_of(obj)]) for obj in own}
+    return Comparison(faults, unchecked, [text for key, drift in drifts.items() for text in left_alone(key, drift)])
 
 
 def _with_values_of(found: Object, sealed: Object) -> Object:
@@ -110,7 +114,7 @@ def _of_object(wanted: Object, found: Object | None, settings: Settings) -> list
     key = key_of(wanted)
     if found is None:
         return [Difference(key.kind, key.name, "exists", True, False)]
-    faults = [Difference.of(key.kind, key.name, c) for c in comparison.of_object(wanted, found).of_content]
+    faults = [Difference.of(key.kind, key.name, c) for c in comparison.of_object(wanted, found).changes]
     if key.kind == "Route" and settings.wait and not is_ready(found):
         faults.append(
             Difference(key.kind, key.name, "status.conditions[Ready]", "True", readiness.said(condition(found)))

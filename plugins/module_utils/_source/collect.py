@@ -11,7 +11,7 @@ from .._backup.selection import Selection, choose
 from .._cluster.client import Cluster
 from .._cluster.errors import if_allowed
 from .._core import names
-from .._core.bundle import Bundle, Coverage, Workload
+from .._core.bundle import Bundle, Coverage, NotCopied, Workload
 from .._core.errors import KnopsError
 from .._core.objects import SERVING_GROUP, Key, Object, condition, controls, dig, is_being_deleted, key_of, uid
 from .._core.parallel import each
@@ -21,11 +21,11 @@ from .._kinds.conventions import is_system_namespace
 from .._kinds.sink_binding import names_a_sink
 from .._references import calls, edges
 from . import serving
+from .account import take_account
 from .companions import CompanionReader
 from .lister import Lister, Need
 from .options import ExportOptions
 from .serving import Place
-from .uncopied import Uncopied, look_around
 
 _NO_GC = names.KNATIVE + "no-gc"
 
@@ -45,7 +45,6 @@ class ClusterExport:
     not_ready: dict[Key, str]
     # What include does not cover.
     left_behind: list[Key]
-    uncopied: Uncopied
 
 
 def collect(cluster: Cluster, options: ExportOptions) -> ClusterExport:
@@ -79,15 +78,15 @@ class _Collector:
         taken = {workload.key: authored[workload.namespace, workload.name] for workload in bundle.workloads}
         held = [key_of(authored[place]) for place in sorted(chosen) if self._found[place].is_held]
         alive = set(map(key_of, authored.values()))
-        self._add_namespaces(bundle)
-        uncopied = look_around(self._cluster, bundle)
-        bundle.coverage = self._coverage(alive - taken.keys())
+        uids = self._add_namespaces(bundle)
+        bundle.coverage = self._with_account(self._coverage(alive - taken.keys()), bundle, alive, uids)
         if not bundle.workloads and not held:
             bundle.warnings.append(f"No Service is selected in {where}.")
         bundle.warnings += [*self._lister.warnings, *self._cluster.warnings]
         not_ready = {key: why for key in taken if (why := _why_not_ready(self._found[key.namespace, key.name]))}
-        uids = set(map(uid, taken.values()))
-        return ClusterExport(bundle, self._selection, uids, held, alive, not_ready, left_behind, uncopied)
+        return ClusterExport(
+            bundle, self._selection, set(map(uid, taken.values())), held, alive, not_ready, left_behind
+        )
 
     def _read(self, scopes: list[str]) -> None:
         found = serving.read(self._cluster, scopes)
@@ -146,20 +145,33 @@ class _Collector:
         if self._lister.objects([(api.SERVICE, namespace, need)]):
             self._read([namespace])
 
-    def _add_namespaces(self, bundle: Bundle) -> None:
+    def _add_namespaces(self, bundle: Bundle) -> dict[str, str]:
+        """Returns their UIDs, and that of kube-system, as far as we may read them."""
         used = {w.namespace for w in bundle.workloads} | {key_of(obj).namespace for obj in bundle.objects}
 
         def read(name: str) -> Object | None:
             found = if_allowed(lambda: self._cluster.get(api.NAMESPACE, "", name) or {})
-            if found == {}:
+            if found == {} and name != names.KUBE_SYSTEM:
                 raise KnopsError(
                     f"There is no namespace {name} at {self._cluster.title}", "check namespaces and the context"
                 )
             return found
 
-        for found in each(read, sorted(filter(None, used.union(self._selection.namespaces)))):
-            if found and key_of(found).name in used:
-                add_namespace(bundle, found)
+        wanted = sorted(filter(None, used.union(self._selection.namespaces, [names.KUBE_SYSTEM])))
+        namespaces = {key_of(found).name: found for found in each(read, wanted) if found}
+        for name in sorted(used & namespaces.keys()):
+            add_namespace(bundle, namespaces[name])
+        return {name: uid(found) for name, found in namespaces.items()}
+
+    def _with_account(self, coverage: Coverage, bundle: Bundle, alive: set[Key], uids: dict[str, str]) -> Coverage:
+        namespaces = {*self._selection.namespaces, *(workload.namespace for workload in bundle.workloads)}
+        others, not_listed = take_account(self._cluster, bundle, sorted(namespaces))
+        routes = {key_of(parts.route) for parts in self._found.values() if parts.route and not parts.service}
+        serving = (alive | routes) - {*(workload.key for workload in bundle.workloads), *map(key_of, bundle.objects)}
+        others += [NotCopied(key) for key in serving if key.namespace in namespaces]
+        return replace(
+            coverage, not_copied=tuple(sorted(others)), not_listed=tuple(not_listed), namespace_uids=tuple(uids.items())
+        )
 
     def _coverage(self, left_out: set[Key]) -> Coverage:
         selection, options = self._selection, self._options

@@ -73,7 +73,7 @@ class CompanionReader:
             graph.add(self._read(missing, namespaces))
         keys = graph.belonging(workloads, roots)
         taken = [graph.objects[key] for key in keys if key in graph.objects]
-        result.objects = [obj for obj in taken if not is_blank_account(obj)]
+        result.objects = [obj for obj in edges.without_made(taken) if not is_blank_account(obj)]
         self._note_absent(result, workloads, [key for key in keys if key not in graph.objects], looked_for)
         if excluded:
             graph.add(excluded)

@@ -10,6 +10,7 @@ from .._backup.covered import Covered
 from .._backup.formats import native
 from .._backup.formats.read import read_bundle
 from .._backup.selection import Selection, select
+from .._backup.sources import with_sources
 from .._backup.transform.apply import transform
 from .._backup.transform.moves import Moves
 from .._backup.wanted import Wanted
@@ -19,14 +20,15 @@ from .._core.errors import KnopsError
 from .._core.objects import Key, Object, key_of
 from .._core.progress import Progress
 from .._kinds import helm
+from .._kinds.pods import with_pods
 from .._kinds.route import ALWAYS
 from .._kinds.service_account import is_blank_account
-from .._references import graph
+from .._kinds.sink_binding import is_sink_binding, without_sink
+from .._references import edges, graph
 from .._references.graph import Graph
 from . import problems
 from .collect import collect, refuse_held
 from .options import ExportOptions
-from .uncopied import Uncopied
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,6 @@ class _Selected:
     not_ready: dict[Key, str]
     left_behind: list[Key]
     uids: set[str] = field(default_factory=set)
-    uncopied: Uncopied = field(default_factory=Uncopied)
     # For a file: this run's selection, and the Services that it leaves out.
     narrowing: Selection | None = None
     unselected: list[str] = field(default_factory=list)
@@ -49,7 +50,7 @@ def load(params: Object, default_namespace: str, progress: Progress, *, may_stay
     before = selected.bundle
     if not may_stay_sealed or (params.get("identity") or "").strip():
         before = sealing.unseal(before, params.get("identity"))
-    before = replace(before, objects=[helm.at_home(obj) for obj in before.objects])
+    before = replace(before, objects=_as_written(before.objects))
     after, moves = transform(before, params, default_namespace), Moves(before, params, default_namespace)
 
     skipped = _skipped(after.workloads, params)
@@ -61,6 +62,7 @@ def load(params: Object, default_namespace: str, progress: Progress, *, may_stay
 
     keys = {key: moves.key(key) for key in (*(w.key for w in before.workloads), *map(key_of, before.objects))}
     not_ready = {keys[key]: reason for key, reason in selected.not_ready.items() if keys[key] not in left_out}
+    bundle = with_sources(bundle, keys, before.coverage)
     covered = None
     if before.coverage:
         unrestored = [*selected.unselected, *(w.title for w in before.workloads if keys[w.key] in left_out)]
@@ -72,11 +74,22 @@ def load(params: Object, default_namespace: str, progress: Progress, *, may_stay
         source_uids=selected.uids,
         before_maps=before,
         target_keys=keys,
-        problems=problems.find(before, bundle, moves, not_ready, selected.uncopied),
+        problems=problems.find(before, bundle, moves, not_ready, selected.left_behind),
         not_ready=not_ready,
         left_behind=selected.left_behind,
         covered=covered,
     )
+
+
+def _as_written(objects: list[Object]) -> list[Object]:
+    """Without what the source's controllers made of them, which those of the target make again."""
+    graph = Graph(objects)
+
+    def unbound(obj: Object) -> Object:
+        is_bound = any(map(is_sink_binding, graph.selected_by(key_of(obj))))
+        return with_pods(obj, without_sink) if is_bound else obj
+
+    return [unbound(helm.at_home(obj)) for obj in edges.without_made(objects)]
 
 
 def _from_cluster(params: Object, progress: Progress) -> _Selected:
@@ -84,7 +97,7 @@ def _from_cluster(params: Object, progress: Progress) -> _Selected:
     with Cluster(params["source"], "source") as source, progress.phase("reading the source"):
         export = collect(source, options)
     refuse_held(export, set(export.held))
-    return _Selected(export.bundle, export.not_ready, export.left_behind, export.uids, export.uncopied)
+    return _Selected(export.bundle, export.not_ready, export.left_behind, export.uids)
 
 
 def _from_file(params: Object, progress: Progress) -> _Selected:

@@ -8,15 +8,14 @@ from collections.abc import Iterator
 
 from .._backup import behind
 from .._backup.transform.moves import Moves
-from .._core.bundle import Bundle
+from .._core.bundle import Bundle, Coverage
 from .._core.lists import some
 from .._core.objects import Key, key_of
 from .._core.problem import Effect, Problem
-from .._kinds import handler_of, helm, pods
+from .._kinds import api, handler_of, helm, pods
 from .._kinds.conventions import is_service, is_system_namespace
 from .._references import calls, edges
 from .collect import ClusterExport
-from .uncopied import Uncopied
 
 _FURTHER_KINDS = "To take it along, add {} to include_kinds"
 
@@ -24,12 +23,15 @@ _FURTHER_KINDS = "To take it along, add {} to include_kinds"
 def warnings_of(export: ClusterExport) -> list[str]:
     """For a backup, which knows no maps and no target."""
     bundle = export.bundle
-    problems = find(bundle, bundle, Moves(bundle, {}, ""), export.not_ready, export.uncopied)
-    return [str(problem) for problem in behind.in_one(problems)]
+    problems = find(bundle, bundle, Moves(bundle, {}, ""), export.not_ready, export.left_behind)
+    return [str(problem) for problem in behind.summed_up(problems)]
 
 
-def find(before: Bundle, after: Bundle, moves: Moves, not_ready: dict[Key, str], uncopied: Uncopied) -> list[Problem]:
-    """before is the bundle without the maps and patches. not_ready has the target's names, as the result does."""
+def find(before: Bundle, after: Bundle, moves: Moves, not_ready: dict[Key, str], named: list[Key]) -> list[Problem]:
+    """before is the bundle without the maps and patches. not_ready has the target's names, as the result does.
+
+    named has the objects that other warnings name as left behind.
+    """
     originals = {moves.key(key_of(obj)): obj for obj in before.objects}
     problems = [
         Problem(
@@ -43,13 +45,23 @@ def find(before: Bundle, after: Bundle, moves: Moves, not_ready: dict[Key, str],
     for obj in after.objects:
         problems += handler_of(key_of(obj)).cautions(obj, originals.get(key_of(obj), obj))
     problems += [*_without_helm_record(after), *_mesh_revisions(after), *_pull_secrets(after)]
-    problems += [*_policies_and_rights(uncopied, moves), *_calls(before, after, moves, uncopied), *_sinks(after)]
-    if uncopied.unchecked:
-        cause = f"The source does not let us list {', '.join(uncopied.unchecked)}, so some may stay behind unnamed"
-        problems.append(
-            Problem("not-listed", Effect.WARNS, cause, "The role knops-export-advice in rbac/export.yaml allows it")
-        )
-    return problems
+    problems += [*_calls(before, after, moves), *_sinks(after)]
+    return [*problems, *_not_copied(before, moves, {*named, *(p.missing for p in problems if p.missing)})]
+
+
+def _not_copied(before: Bundle, moves: Moves, named: set[Key]) -> Iterator[Problem]:
+    """One for each object. behind.summed_up() joins them, once it is known which of them the target has."""
+    coverage = before.coverage or Coverage()
+    namespaces = {*before.namespaces, *(workload.namespace for workload in before.workloads)}
+    for key, concern in coverage.not_copied:
+        at_target = moves.key(key) if key.namespace else key
+        is_selected = key.namespace in namespaces or key.namespace not in coverage.namespaces or not before.workloads
+        if is_selected and named.isdisjoint((key, at_target)):
+            effect, cause = (Effect.BY_HAND, f"{key} ({concern})") if concern else (Effect.WARNS, str(key))
+            yield Problem("not-copied", effect, cause, behind.way_to_copy(key), missing=at_target)
+    if coverage.not_listed:
+        cause = f"The source does not let us list {some(coverage.not_listed)}, so some may stay behind unnamed"
+        yield Problem("not-listed", Effect.WARNS, cause, "Somebody who may list them can run assess.yml")
 
 
 def not_ready_in_file(bundle: Bundle) -> dict[Key, str]:
@@ -108,25 +120,14 @@ def _pull_secrets(bundle: Bundle) -> Iterator[Problem]:
         yield Problem("pull-secret-stays", Effect.BY_HAND, cause, way_out, workloads[0].key, missing=key)
 
 
-def _policies_and_rights(uncopied: Uncopied, moves: Moves) -> Iterator[Problem]:
-    for key in uncopied.network_policies:
-        cause = f"{key} guards the pods at the source and is not copied"
-        yield Problem(
-            "network-policy-stays", Effect.BY_HAND, cause, _FURTHER_KINDS.format(key.kind), missing=moves.key(key)
-        )
-    for key, account in uncopied.role_bindings.items():
-        cause = f"{key} gives rights to {account} and is not copied"
-        way_out = _FURTHER_KINDS.format(key.kind)
-        yield Problem("role-binding-stays", Effect.BY_HAND, cause, way_out, moves.key(account), missing=moves.key(key))
-
-
-def _calls(before: Bundle, after: Bundle, moves: Moves, uncopied: Uncopied) -> Iterator[Problem]:
+def _calls(before: Bundle, after: Bundle, moves: Moves) -> Iterator[Problem]:
     """The settings are read as the target gets them, so a host is a name at the target."""
     held = {*calls.answering(after), *map(key_of, after.objects)}
     titles = before.coverage.left_out if before.coverage else ()
     knative = {Key("", "Service", *title.split("/", 1)) for title in titles if "/" in title}
     knative |= set(map(moves.key, knative))
-    core = uncopied.core_services | set(map(moves.key, uncopied.core_services))
+    core = {key for key, _concern in (before.coverage or Coverage()).not_copied if api.CORE_SERVICE.has(key)}
+    core |= set(map(moves.key, core))
     for caller, hosts in calls.hosts(after).items():
         real = (host.key for host in hosts if host.is_certain or host.key in knative or host.key in core)
         for key in dict.fromkeys(real):

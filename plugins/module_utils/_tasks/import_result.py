@@ -83,7 +83,7 @@ def _warnings(plan: ImportPlan, tally: Tally) -> list[str]:
     """A Service that is skipped or kept has that among its own warnings."""
     return [
         str(problem)
-        for problem in behind.in_one(plan.problems)
+        for problem in behind.summed_up(plan.problems)
         if problem.effect in (Effect.WARNS, Effect.BY_HAND)
         or (problem.effect in (Effect.SKIPS, Effect.KEEPS) and problem.key not in tally.services)
     ]

@@ -3,7 +3,6 @@
 
 from __future__ import annotations
 
-from .._backup.selection import Selection
 from .._cluster.client import Cluster
 from .._core.errors import KnopsError
 from .._core.objects import Object
@@ -19,6 +18,7 @@ from .._restore.services.apply.release import Released, release_holds
 from .._restore.settings import State
 from .._restore.target.target import Target
 from .._restore.verify import compare
+from .._source.options import ExportOptions
 from .import_result import counts, import_result
 from .sides import sides
 
@@ -28,7 +28,7 @@ def restore(call: Call, progress: Progress) -> Object:
     with Cluster(call.params, "target") as cluster:
         target = Target(cluster)
         if settings.release_holds:
-            return _released(release_holds(target, Selection.from_params(call.params), settings, progress))
+            return _released(release_holds(target, ExportOptions.from_params(call.params), settings, progress))
         plan, tally = pipeline.restore(call.params, settings, features, target, progress)
         verdict: Object = {}
         if settings.verify and not (settings.check_mode or plan.is_stopped or settings.state is State.ABSENT):

@@ -14,6 +14,7 @@ from .._core.errors import KnopsError
 from .._core.objects import Object, dig
 from .._core.outcome import Outcome
 from .._core.parts import ServiceParts
+from .._core.problem import Effect
 from .._core.progress import Progress
 from .._module.results import entry
 from .._module.run import Call
@@ -54,7 +55,7 @@ def verify(call: Call, progress: Progress) -> Object:
     ]
     warnings = [
         *wanted.bundle.messages,
-        *map(str, behind.in_one(problems)),
+        *(str(problem) for problem in behind.summed_up(problems) if problem.effect is not Effect.UNCHECKED),
         *comparison.warnings,
         *(f"{workload.title}: not compared: {why}" for workload, why in wanted.skipped),
     ]
@@ -66,7 +67,7 @@ def verify(call: Call, progress: Progress) -> Object:
         "differences": differences,
         "summary": {"matching": matching, "differing": len(services) - matching},
         "services": services,
-        "unchecked": comparison.unchecked,
+        "unchecked": [*comparison.unchecked, *(p.cause for p in problems if p.effect is Effect.UNCHECKED)],
         "warnings": warnings,
         **sides(call.params, cluster),
     }

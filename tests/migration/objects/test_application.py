@@ -11,7 +11,7 @@ from tests.cluster.programs import program
 from tests.migration.preflight.test_rights import rules
 from tests.support import modules
 from tests.support.knative import LATEST, image_of, ready, side_by_side, split, to
-from tests.support.move import outcomes, thing
+from tests.support.move import outcomes, said, thing
 
 KINDS = ["NetworkPolicy", "RoleBinding", "Deployment", "Service"]
 SETTINGS = {"envFrom": [{"configMapRef": {"name": "settings"}}]}
@@ -19,10 +19,6 @@ SETTINGS = {"envFrom": [{"configMapRef": {"name": "settings"}}]}
 
 def calling(address):
     return {"env": [{"name": "TO", "value": address}]}
-
-
-def said(result):
-    return "\n".join(result["warnings"])
 
 
 @pytest.fixture

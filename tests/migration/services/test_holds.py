@@ -52,6 +52,9 @@ def test_a_hold_whose_source_is_gone_is_named_and_can_be_released(source, target
 
     assert any("is held by an import" in text and "release_holds" in text for text in move.run()["warnings"])
     assert (modules.succeed("kn_import", check_mode=True, **release)["changed"], move.link.writes) == (True, [])
+    for selection in ({"names": [f"{namespace}/app"]}, {"all_namespaces": True, "names": [f"{namespace}/*"]}):
+        options = release | {"namespaces": None, "check_mode": True, **selection}
+        assert outcomes(modules.succeed("kn_import", **options)) == {"app": "updated"}
     assert outcomes(modules.succeed("kn_import", **release)) == {"app": "updated"}
 
     assert not modules.succeed("kn_import", **release)["changed"]

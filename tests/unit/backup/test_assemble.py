@@ -51,6 +51,7 @@ def test_the_instance_label_goes_only_where_argo_tracks_by_it(manager, kept):
 
 def test_what_binds_an_object_to_its_cluster_goes():
     claim = thing("v1", "PersistentVolumeClaim", "disk", spec={"volumeName": "pv-1", "storageClassName": "fast"})
+    claim["metadata"]["annotations"] = {"pv.kubernetes.io/bound-by-controller": "yes"}
     pulls = [{"name": "run-dockercfg-ab1cd"}, {"name": "registry"}]
     account = thing("v1", "ServiceAccount", "run", secrets=[{"name": "run-token-x7k2p"}], imagePullSecrets=pulls)
     token = thing("v1", "Secret", "run-token-x7k2p", type="kubernetes.io/service-account-token")

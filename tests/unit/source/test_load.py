@@ -55,7 +55,7 @@ def test_a_cloud_identity_is_named_while_it_is_copied_as_it_was():
 
 def test_what_is_called_or_pulled_with_and_not_copied_is_one_warning():
     objects = [calling("cart", "redis:6379"), service("pay", spec=pod(imagePullSecrets=[{"name": "pull"}]))]
-    (warning,) = behind.in_one(wanted(bundle_of(objects)).problems)
+    (warning,) = behind.summed_up(wanted(bundle_of(objects)).problems)
     assert "shop/cart calls redis.shop" in warning.cause and "Secret shop/pull" in warning.cause
     assert problems(objects, backend(), secret("pull")) == []
 

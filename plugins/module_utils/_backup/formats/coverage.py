@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..._core.bundle import Bundle, Coverage
+from ..._core.bundle import Bundle, Coverage, NotCopied
 from ..._core.objects import Key, Object, key_of
 
 SHAPE: Object = {
@@ -18,6 +18,9 @@ SHAPE: Object = {
     "includeKinds": [str],
     "leftOut": [str],
     "unread": [str],
+    "notCopied": [{"group": str, "kind!": str, "namespace": str, "name!": str, "concern": str}],
+    "notListed": [str],
+    "namespaceUIDs": {"*": str},
     "services": [str],
     "objects": [str],
 }
@@ -35,11 +38,24 @@ def to_entry(coverage: Coverage, bundle: Bundle) -> Object:
         "includeKinds": sorted(coverage.include_kinds),
         "leftOut": sorted(coverage.left_out),
         "unread": sorted(coverage.unread),
+        "notCopied": [_not_copied(entry) for entry in sorted(coverage.not_copied)],
+        "notListed": sorted(coverage.not_listed),
+        "namespaceUIDs": dict(coverage.namespace_uids),
         "services": sorted(_services(bundle)),
         "objects": sorted(_objects(bundle)),
     }
     # With "services" always there, an emptied entry is not taken for a read of everything.
     return {field: value for field, value in entry.items() if value or field == "services"}
+
+
+def _not_copied(entry: NotCopied) -> Object:
+    return {field: value for field, value in (entry.key._asdict() | {"concern": entry.concern}).items() if value}
+
+
+def selection_of(read: Coverage) -> Object:
+    """What was asked for, without what was found."""
+    asked = replace(read, left_out=(), unread=(), not_copied=(), not_listed=(), namespace_uids=())
+    return to_entry(asked, Bundle())
 
 
 def from_entry(entry: Object, bundle: Bundle) -> Coverage | None:
@@ -69,6 +85,12 @@ def as_written(entry: Object) -> Coverage:
         include_kinds=tuple(entry.get("includeKinds", [])),
         left_out=tuple(entry.get("leftOut", [])),
         unread=tuple(entry.get("unread", [])),
+        not_copied=tuple(
+            NotCopied(Key(*(left.get(field, "") for field in Key._fields)), left.get("concern", ""))
+            for left in entry.get("notCopied", [])
+        ),
+        not_listed=tuple(entry.get("notListed", [])),
+        namespace_uids=tuple(sorted(entry.get("namespaceUIDs", {}).items())),
     )
 
 

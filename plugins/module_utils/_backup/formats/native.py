@@ -12,7 +12,7 @@ from ..._core.errors import KnopsError
 from ..._core.objects import SERVING, SERVING_GROUP, Key, Object, containers, copied, key_of, without_nulls
 from ..._core.shapes import NAME, NAMESPACE, Text
 from ..._files import json_reader
-from ..._kinds import is_backed_up, schema
+from ..._kinds import api, is_backed_up, schema
 from ..._kinds.schema import STRINGS
 from ..._kinds.secret import is_secret, unversioned, with_string_data_encoded
 from . import coverage
@@ -28,7 +28,7 @@ _NOT_AMONG_OBJECTS = {
     ("", "Namespace"),
     *((SERVING_GROUP, kind) for kind in ("Service", "Configuration", "Revision")),
     # The API server would ignore a namespace on these, and grant rights in the whole cluster.
-    *(("rbac.authorization.k8s.io", kind) for kind in ("ClusterRole", "ClusterRoleBinding")),
+    *((kind.group, kind.name) for kind in (api.CLUSTER_ROLE, api.CLUSTER_ROLE_BINDING)),
 }
 
 _REVISION: Object = {

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from ..._core import shapes
-from ..._core.bundle import Bundle, Coverage, Workload
+from ..._core.bundle import Bundle, Workload
 from ..._core.errors import KnopsError
 from ..._core.lists import some
 from ..._core.objects import Key, Object, key_of
@@ -120,11 +120,7 @@ def _is_gone(obj: Object, bundle: Bundle, index: Object | None) -> bool:
         return False
     if kind_names.matches(now.include_kinds, key):
         return True
-    return index is not None and _options(coverage.as_written(index)) == _options(now)
-
-
-def _options(read: Coverage) -> Object:
-    return coverage.to_entry(replace(read, left_out=(), unread=()), Bundle())
+    return index is not None and coverage.selection_of(coverage.as_written(index)) == coverage.selection_of(now)
 
 
 def _index_change(dest: str, data: bytes | None) -> dict[str, bytes | None]:

@@ -101,7 +101,8 @@ class _Restore:
             return results.not_started(workload, why)
         if lost := [needed for needed in self.needs if run.tally.outcome(needed) is Outcome.FAILED]:
             return results.failed(workload, KnopsError(f"it needs {lost[0]}, which could not be restored"))
-        if refusal := self.admission.refusal(key):
+        held_back = plan.lacks_callee(key, lambda callee: run.tally.outcome(callee) is Outcome.FAILED)
+        if refusal := held_back or self.admission.refusal(key):
             return results.failed(workload, refusal)
         # A full quota refuses the dry run of a Service, and now there is room.
         if key in plan.awaiting_dry_run or _lacks_dry_run(plan.services[key]):

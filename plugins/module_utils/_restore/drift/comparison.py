@@ -7,6 +7,7 @@ keeps on the object, tells "somebody has changed the target" from "the source ha
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..._backup import clean, deployed_by
@@ -18,7 +19,9 @@ from ..._core.parts import ServiceParts
 from ..._core.traffic import resolve, split
 from ..._kinds import handler_of
 from ..._kinds.content import content_changes
-from ..._kinds.sink_binding import without_sink
+from ..._kinds.pods import pod_specs, with_pods
+from ..._kinds.service_account import is_default_account
+from ..._kinds.sink_binding import names_a_sink, without_sink
 from . import field_managers, metadata, record
 
 
@@ -28,6 +31,8 @@ class Drift(NamedTuple):
     of_content: list[Change]
     of_metadata: list[Change]
     was_changed: bool
+    # An object that is the target's own and has the right content keeps its labels and annotations. These differ.
+    left_alone: Sequence[Change] = ()
 
     @property
     def changes(self) -> list[Change]:
@@ -35,10 +40,15 @@ class Drift(NamedTuple):
 
 
 def of_object(wanted: Object, live: Object) -> Drift:
-    of_content = _of_content(wanted, live)
-    # An object that is the target's own, and has the right content, keeps its own labels.
-    is_written = of_content or record.was_imported(live)
-    return Drift(of_content, metadata.differences(live, wanted) if is_written else [], was_changed(live))
+    of_content, of_metadata = _of_content(wanted, live), metadata.differences(live, wanted)
+    # Every namespace gets this object by itself, so what it lacks of the source's is missing, and no choice.
+    only_adds = is_default_account(key_of(live)) and all(change.old is None for change in of_metadata)
+    if handler_of(key_of(live)).holds_secrets:
+        # Some tools keep a copy of the values in an annotation.
+        of_metadata = [c.hidden() if c.field.startswith("metadata.annotations") else c for c in of_metadata]
+    if of_content or only_adds or record.was_imported(live):
+        return Drift(of_content, of_metadata, was_changed(live))
+    return Drift([], [], False, of_metadata)
 
 
 def of_workload(workload: Workload, manifest: Object, live: Object) -> list[Change]:
@@ -77,6 +87,11 @@ def _was_deployed_to(live: Object, parts: ServiceParts, written: Object) -> bool
 
 def _has_other_content(live: Object, written: Object) -> bool | None:
     """None where only the managed fields can tell."""
+    if noted := field_managers.written_digest(live):
+        if noted != record.content_digest(live):
+            return True
+        return _was_scaled(live)
+    # The rest is for a Secret, and for what release 1.1 or an earlier one wrote.
     if live.get("data") and "data" in written and not handler_of(key_of(live)).holds_secrets:
         return False
     fields = written["fields"] if isinstance(written.get("fields"), list) else []
@@ -86,10 +101,20 @@ def _has_other_content(live: Object, written: Object) -> bool | None:
     return True if lacks_field or not field_managers.entries(live) else None
 
 
+def _was_scaled(live: Object) -> bool:
+    return any(dig(entry, "fieldsV1", "f:spec", "f:replicas") is not None for entry in field_managers.edits(live))
+
+
 def _of_content(wanted: Object, live: Object) -> list[Change]:
     has = clean.manifest(live)
+    if not any(map(names_a_sink, pod_specs(wanted.get("spec")))):
+        has = with_pods(has, without_sink)
     if "spec" in wanted:
         recorded = our_json(live, names.APPLIED, dict).get("spec")
+        # Neither side has moved since the last import, so whatever differs is the work of the target's webhooks.
+        is_as_written = recorded == digest(wanted["spec"]) and is_within(content(wanted) | {"spec": {}}, has)
+        if is_as_written and field_managers.written_digest(live) and not was_changed(live):
+            return []
         comparable = handler_of(key_of(wanted)).comparable(has)
         if recorded in (None, digest(wanted["spec"])) and _has_only_defaults_more(wanted, comparable, live):
             return []

@@ -17,8 +17,11 @@ from . import metadata
 
 # An entry under this name, with a time after it, says when the import that wrote the object read its source.
 _READ_AT = f"{names.MANAGER} read its source at "
+# After that time, a digest of the content as the target stored it.
+_WROTE = ", and wrote "
 # The names under which a SinkBinding injects its sink.
 _INJECTORS = ("webhook", "eventing-webhook")
+_AUTOSCALERS = ("kube-controller-manager", "keda")
 
 
 def entries(obj: Object | None) -> list[Object]:
@@ -31,15 +34,21 @@ def edits(found: Object) -> list[Object]:
     later = [
         entry
         for entry in entries(found)
-        if entry.get("time") and entry["time"] >= last_import and not _is_ours(entry)
-        if entry.get("manager") not in _INJECTORS
+        # A write to the scale subresource leaves no time, but no import leaves such an entry.
+        if entry.get("subresource") or (entry.get("time") and entry["time"] >= last_import)
+        if not str(entry.get("manager")).startswith(names.MANAGER) and not _is_automatic(entry)
     ]
     return [entry for entry in later if _touches_ours(entry.get("fieldsV1") or {}, found)]
 
 
 def edits_since(before: Object | None, found: Object) -> list[Object]:
     known = [(entry.get("manager"), entry.get("time")) for entry in entries(before)]
-    return [entry for entry in edits(found) if (entry.get("manager"), entry["time"]) not in known]
+    return [entry for entry in edits(found) if (entry.get("manager"), entry.get("time")) not in known]
+
+
+def _is_automatic(entry: Object) -> bool:
+    manager = entry.get("manager")
+    return manager in _INJECTORS or (manager in _AUTOSCALERS and entry.get("subresource") == "scale")
 
 
 def _is_ours(entry: Object) -> bool:
@@ -76,12 +85,12 @@ def is_not_handed_over(found: Object, manifest: Object) -> bool:
     return has_record and any(map(_is_ours, entries(found)))
 
 
-def handed_over(found: Object, manifest: Object, read_at: datetime) -> list[Object]:
+def handed_over(found: Object, manifest: Object, read_at: datetime, content_digest: str = "") -> list[Object]:
     """The managed fields with which an import leaves an object. manifest is the backup's."""
-    present = [entry for entry in entries(found) if not str(entry.get("manager")).startswith(_READ_AT)]
+    present = [entry for entry in entries(found) if not (_is_stamp(entry) or entry.get("subresource"))]
     managers = deployed_by.recorded(manifest).get("managedFields") or present
     stamp = {
-        "manager": _READ_AT + read_at.isoformat(timespec="milliseconds"),
+        "manager": _READ_AT + read_at.isoformat(timespec="milliseconds") + (content_digest and _WROTE + content_digest),
         "operation": "Update",
         "apiVersion": found["apiVersion"],
         "fieldsType": "FieldsV1",
@@ -90,12 +99,25 @@ def handed_over(found: Object, manifest: Object, read_at: datetime) -> list[Obje
     return [*({field: value for field, value in entry.items() if field != "time"} for entry in managers), stamp]
 
 
+def _is_stamp(entry: Object) -> bool:
+    return str(entry.get("manager")).startswith(_READ_AT)
+
+
+def _stamp(found: Object | None) -> tuple[str, str]:
+    text = next((entry["manager"] for entry in entries(found) if _is_stamp(entry)), "")
+    time, _wrote, content_digest = text.removeprefix(_READ_AT).partition(_WROTE)
+    return time, content_digest
+
+
 def read_at(found: Object | None) -> datetime | None:
     """When the import that last wrote this object read its source."""
-    for entry in entries(found):
-        if str(entry.get("manager")).startswith(_READ_AT):
-            return time_in(entry["manager"].removeprefix(_READ_AT))
-    return None
+    return time_in(_stamp(found)[0])
+
+
+def written_digest(found: Object) -> str:
+    """Empty where the last import has noted none, or was killed before it could."""
+    is_out_of_date = any(entry.get("time") for entry in entries(found) if _is_ours(entry))
+    return "" if is_out_of_date else _stamp(found)[1]
 
 
 def time_in(text: str) -> datetime | None:

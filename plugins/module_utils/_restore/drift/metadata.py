@@ -13,7 +13,7 @@ from ..._core.objects import Object, dig, our_json
 # Kubernetes allows 256 KiB. The rest is for the mark of a hold, and for the stamps of Knative.
 ANNOTATIONS_ROOM = 256 * 1024 - 1024
 SECTIONS = ("labels", "annotations")
-_BOOKKEEPING = (names.APPLIED, names.ORIGIN, *names.PROVENANCE)
+_BOOKKEEPING = (names.APPLIED, names.ORIGIN, names.SOURCE, *names.PROVENANCE)
 
 
 def annotations_size(annotations: dict[str, str]) -> int:

@@ -5,12 +5,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
-from ..._backup import deployed_by
+from ..._backup import clean, deployed_by
 from ..._core import names
-from ..._core.changes import digest
-from ..._core.objects import Object, annotation, dig, key_of, label, our_json
+from ..._core.changes import digest, is_within
+from ..._core.objects import Object, annotation, copied, dig, key_of, label, our_json
 from ..._core.traffic import resolve
 from ..._kinds import api, handler_of
+from ..._kinds.pods import with_pods
+from ..._kinds.sink_binding import without_sink
 from . import field_managers, metadata, ownership
 
 
@@ -35,7 +37,13 @@ def signed(manifest: Object, found: Object | None, origin: str, facts: Object) -
     facts = facts | {"as": _place(manifest)}
     if record := deployed_by.recorded(manifest):
         facts = facts | {"deployedBy": digest(record)}
-    manifest = deployed_by.without_record(manifest)
+    if entries := handler_of(key_of(manifest)).own_entries(manifest):
+        facts = facts | {"entries": entries}
+    # A file that does not say where it came from is no reason to forget that.
+    source = annotation(manifest, names.SOURCE) or annotation(found, names.SOURCE)
+    manifest = metadata.with_entries(
+        deployed_by.without_record(manifest), "annotations", {names.SOURCE: source or None}
+    )
     manifest = metadata.with_entries(manifest, "annotations", {names.LAST_APPLIED: applied} if applied else {})
     facts = facts | digests(manifest, {part: metadata.entries(manifest, part) for part in metadata.SECTIONS})
     # What was there before any import is not ours to delete, however often one has updated it.
@@ -63,7 +71,15 @@ def is_record_out_of_date(found: Object, signed_manifest: Object, backed_up: Obj
     unknown = () if "deployedBy" in wanted else ("deployedBy", "annotations")
     if any(has.get(fact) != wanted.get(fact) for fact in {*has, *wanted} if fact not in unknown):
         return True
-    return was_changed or field_managers.is_not_handed_over(found, backed_up)
+    return was_changed or _lacks_source(found, signed_manifest) or field_managers.is_not_handed_over(found, backed_up)
+
+
+def _lacks_source(found: Object, signed_manifest: Object) -> bool:
+    """Two sources may both bring one ConfigMap. It stays the first one's, or each run would write it."""
+    has, wanted = (our_json(obj, names.SOURCE, dict) for obj in (found, signed_manifest))
+    if not has or api.SERVICE.has(key_of(found)) or api.CONFIGURATION.has(key_of(found)):
+        return not is_within(wanted, has)
+    return False
 
 
 def other_origin(found: Object | None, origin: str) -> str | None:
@@ -83,7 +99,8 @@ def digests(obj: Object, own_keys: Mapping[str, Collection[str]]) -> Object:
         default = [{"percent": 100}] if api.SERVICE.has(key) else []
         found["traffic"] = digest(resolve(dig(obj, "spec", "traffic") or default, ""))
     elif obj["apiVersion"] == "v1" and "spec" not in obj:
-        data = [obj.get(field) or {} for field in ("data", "binaryData")]
+        own = handler_of(key).comparable(clean.manifest(obj))
+        data = [own.get(field) or {} for field in ("data", "binaryData")]
         # Of a Secret only the keys count: a digest of a weak value would give it away.
         found["data"] = digest([sorted(values) for values in data] if handler_of(key).holds_secrets else data)
     return found
@@ -93,3 +110,15 @@ def spec_facts(wanted: Object) -> Object:
     """A spec gains defaults, so only its digest tells that the source has dropped a field."""
     spec = wanted.get("spec")
     return {} if spec is None else {"spec": digest(spec), "fields": sorted(field for field in spec if spec[field])}
+
+
+def content_digest(live: Object) -> str:
+    """Of what only a person would change. A Secret has none, since that would give a weak value away."""
+    handler = handler_of(key_of(live))
+    if handler.holds_secrets:
+        return ""
+    own = copied(handler.comparable(clean.manifest(with_pods(live, without_sink))))
+    if isinstance(own.get("spec"), dict):
+        # The managed fields tell an autoscaler from a person.
+        own["spec"].pop("replicas", None)
+    return digest(own)

@@ -8,11 +8,14 @@ from dataclasses import dataclass, field
 
 from ..._backup import clean
 from ..._core.changes import Change
+from ..._core.lists import some
 from ..._core.objects import Key, Object, is_being_deleted, key_of
 from ..._core.outcome import Outcome
 from ..._kinds import handler_of
+from ..._kinds.kind_names import name_of
 from ..._kinds.secret import unversioned
 from ..drift import comparison, ownership, record
+from ..drift.comparison import Drift
 from ..drift.conflict import Conflict, Immutable, overwritten, refuse_changed, taken_from
 from ..settings import OnTargetChanged, Settings
 
@@ -30,6 +33,10 @@ class ObjectPlan:
     warnings: list[str] = field(default_factory=list)
 
     @property
+    def changes_content(self) -> bool:
+        return self.found is None or any(not change.field.startswith("metadata") for change in self.changes)
+
+    @property
     def outcome(self) -> Outcome:
         if self.found is None:
             return Outcome.CREATED
@@ -44,11 +51,13 @@ def plan_object(wanted: Object, found: Object | None, settings: Settings) -> Obj
     if is_being_deleted(found):
         raise Conflict(f"{key} is being deleted at the target", "Run again once it is gone")
     drift, other_origin = comparison.of_object(wanted, found), record.other_origin(found, settings.origin)
+    if drift.left_alone and settings.overwrite and not ownership.manager(found):
+        drift = drift._replace(of_metadata=list(drift.left_alone))
     if not drift.changes:
         # The shipped roles may create an optional kind, but not patch it.
         may_mend = not (handler.optional or other_origin)
         mends = may_mend and record.is_record_out_of_date(found, manifest, wanted, drift.was_changed)
-        return ObjectPlan(key, wanted, manifest, found, only_record=mends)
+        return ObjectPlan(key, wanted, manifest, found, only_record=mends, warnings=left_alone(key, drift))
     warnings = [f"{key} {taken_from(other_origin)}"] if other_origin else []
     if drift.was_changed:
         default = OnTargetChanged.KEEP if handler.holds_secrets else OnTargetChanged.OVERWRITE
@@ -60,14 +69,25 @@ def plan_object(wanted: Object, found: Object | None, settings: Settings) -> Obj
     return ObjectPlan(key, wanted, manifest, found, drift.changes, warnings=warnings)
 
 
+def left_alone(key: Key, drift: Drift) -> list[str]:
+    if not drift.left_alone:
+        return []
+    fields = some(change.field for change in drift.left_alone)
+    return [f"{key} is the target's own, and differs from the source's in {fields}. Set overwrite to change that."]
+
+
+def how_to_delete(key: Key) -> str:
+    command = ["kubectl", "delete", name_of(key.group, key.kind.lower()), key.name, "--namespace", key.namespace]
+    return f"Delete it there with `{shlex.join(command)}` and run again"
+
+
 def _refuse_immutable(found: Object, differing: list[Change]) -> None:
     key = key_of(found)
     changes_type = handler_of(key).holds_secrets and any(change.field == "type" for change in differing)
     if found.get("immutable") or changes_type:
-        command = shlex.join(["kubectl", "delete", key.kind.lower(), key.name, "--namespace", key.namespace])
         raise Immutable(
             f"{key} has other content at the target, where {'its type' if changes_type else 'it'} is immutable",
-            f"Delete it there with `{command}` and run again; running pods keep what they have read",
+            f"{how_to_delete(key)}; running pods keep what they have read",
         )
 
 

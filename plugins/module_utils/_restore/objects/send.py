@@ -21,7 +21,8 @@ def send(cluster: Cluster, kind: Kind, plan: ObjectPlan, *, dry_run: bool = Fals
     if handler_of(key).holds_secrets:
         # A policy's refusal may quote the Secret that it refuses.
         cluster.hide(value for obj in (plan.manifest, plan.found) for value in (obj.get("data") or {}).values())
-    wanted = updated(plan.found, plan.manifest)
+    # Where the content is right, it stays exactly as the target has it: some of it may be immutable.
+    wanted = updated(plan.found, plan.manifest) if plan.changes_content else dict(plan.found)
     wanted["metadata"] = plan.found["metadata"] | metadata.merged(plan.found, plan.manifest)
     operations = patches.between(plan.found, wanted)
     return cluster.patch(kind, key.namespace, key.name, operations, dry_run=dry_run) if operations else plan.found

@@ -4,10 +4,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..._backup.wanted import Wanted
+from ..._core.errors import KnopsError
 from ..._core.objects import Key
 from ..._core.problem import Effect, Problem
 from ..._references import graph
@@ -79,3 +80,13 @@ class ImportPlan:
             if lost := [needed for needed in self.dependencies.needs.get(key, []) if needed in failed]:
                 cause = f"{service.workload.title}: it needs {lost[0]}, which cannot be restored"
                 yield Problem("dependency-failed", Effect.FAILS, cause, key=key)
+            elif error := self.lacks_callee(key, failed.__contains__):
+                yield Problem.of("dependency-failed", error.about(key.title), Effect.FAILS, key)
+
+    def lacks_callee(self, key: Key, has_failed: Callable[[Key], bool]) -> KnopsError | None:
+        """A new Service is public at once, and must not be before the Services that it calls serve."""
+        lost = [callee for callee in self.dependencies.calls.get(key, []) if has_failed(callee)]
+        if not self.target.parts(key).served and (lost := [c for c in lost if not self.target.parts(c).served]):
+            cause = f"it is held back, since it calls {lost[0].title}, which cannot be restored"
+            return KnopsError(cause, "Mend that Service, or put it in exclude to go on without it")
+        return None

@@ -30,10 +30,10 @@ def plan_services(
     problems: Sequence[Problem] = (),
 ) -> ImportPlan:
     """defaults has what dry runs have shown, and problems what is known to be wrong already."""
-    plan = ImportPlan(wanted, settings, target, order.dependencies(wanted.bundle), problems=tuple(problems))
+    plan = ImportPlan(wanted, settings, target, order.dependencies(wanted.bundle))
     removed = {problem.key for problem in problems if problem.effect.removes_object}
     workloads = [workload for workload in wanted.bundle.workloads if workload.key not in removed]
-    plan = with_services(plan, workloads, defaults)
+    plan = with_services(plan, workloads, defaults, problems)
     # Traffic may name another workload's Revision, and that one's new name is known only now.
     renames = plan.renames
     following = [
@@ -48,9 +48,11 @@ def plan_services(
     return replace(plan, awaiting_dry_run=awaiting)
 
 
-def with_services(plan: ImportPlan, workloads: Sequence[Workload], defaults: Mapping[Key, Defaults]) -> ImportPlan:
+def with_services(
+    plan: ImportPlan, workloads: Sequence[Workload], defaults: Mapping[Key, Defaults], known: Sequence[Problem] = ()
+) -> ImportPlan:
     """The plan with these workloads planned, or planned anew."""
-    services, problems = dict(plan.services), []
+    services, problems = dict(plan.services), list(known)
     for workload in workloads:
         key, parts = workload.key, plan.target.parts(workload.key)
         try:

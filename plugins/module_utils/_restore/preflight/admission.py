@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ..._cluster.errors import ApiError
@@ -11,9 +12,11 @@ from ..._core.parallel import each
 from ..._core.problem import Effect, Problem
 from ..drift import metadata
 from ..objects import send
-from ..objects.plan import ObjectPlan
+from ..objects.plan import ObjectPlan, how_to_delete
 from ..plan.import_plan import ImportPlan
 from ..target.target import Target
+
+_CANNOT_CHANGE = re.compile(r"immutable|cannot change|may not change|updates to .* are forbidden", re.IGNORECASE)
 
 
 def problems(plan: ImportPlan, target: Target) -> Iterator[Problem]:
@@ -31,6 +34,8 @@ def problems(plan: ImportPlan, target: Target) -> Iterator[Problem]:
             if not error.is_refusal:
                 raise
             way_out = "Mend that at the target, or change the object with patches"
+            if obj.found and _CANNOT_CHANGE.search(error.detail):
+                way_out = how_to_delete(obj.key)
             return Problem(
                 "refused-by-target", Effect.FAILS, f"{obj.key}: the target refuses it: {error.detail}", way_out, obj.key
             )

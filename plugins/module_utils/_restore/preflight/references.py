@@ -5,6 +5,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..._core.bundle import Coverage, Workload
+from ..._core.lists import some
+from ..._core.objects import Key
 from ..._core.problem import Effect, Problem
 from ..._kinds import handler_of
 from ..._references import edges
@@ -22,12 +25,16 @@ def problems(plan: ImportPlan, _target: Target) -> Iterator[Problem]:
     for service in plan.changing:
         workload = service.source
         if missing := sorted(key for key in references.required(workload) if exists.get(key) is False):
-            words = sorted({str(handler_of(key).include) for key in missing})
-            yield Problem(
-                "reference-missing",
-                Effect.FAILS,
-                f"{workload.title}: it needs {', '.join(map(str, missing))}, "
-                "which neither the backup nor the target has",
-                f"Create that at the target, or export with {' and '.join(words)} in include",
-                workload.key,
-            )
+            yield _lacking(workload, missing, plan.wanted.bundle.coverage or Coverage())
+
+
+def _lacking(workload: Workload, missing: list[Key], coverage: Coverage) -> Problem:
+    cause = f"{workload.title}: it needs {some(missing)}, which neither the backup nor the target has"
+    way_out = "Create that at the target"
+    if words := sorted({str(handler_of(key).include) for key in missing} - set(coverage.include)):
+        way_out += f", or export with {' and '.join(words)} in include"
+    users = [r.name for r in workload.revisions if references.used_by(r.spec, workload.namespace) & set(missing)]
+    if users and workload.latest_ready not in users and workload.latest_created not in users:
+        cause += f". Only the older Revision {some(users)} uses that"
+        way_out += ', or leave the older Revisions out by setting traffic to "latest"'
+    return Problem("reference-missing", Effect.FAILS, cause, way_out, workload.key)

@@ -22,6 +22,7 @@ from ..settings import State
 from . import read as inventories
 from .plan import keep, results, scope
 from .plan.removal import PRUNING, DeletionCandidate, KeepReason, KeptObject, RemovalPlan
+from .plan.users import RemovalContext
 
 # A write of its status between our read and our deletion is a conflict too.
 _ATTEMPTS = 8
@@ -32,7 +33,7 @@ class _Changed(KnopsError):
         super().__init__("it was changed at the target after the run was planned", "Run again to see what it needs now")
 
 
-def prune(plan: ImportPlan, removal: RemovalPlan, run: Run) -> None:
+def prune(plan: ImportPlan, removal: RemovalPlan, run: Run, context: RemovalContext) -> None:
     if not removal.deletions or run.stop.is_set():
         return
     has_failed = any(run.tally.outcome(key) is Outcome.FAILED for key in (*plan.services, *plan.objects))
@@ -40,8 +41,8 @@ def prune(plan: ImportPlan, removal: RemovalPlan, run: Run) -> None:
         run.tally.record_new(results.not_started(removal, results.AFTER_FAILURE))
         return
     with run.progress.phase("deleting"):
-        left = _still_to_delete(plan, removal, run)
-        each(lambda key: _mark(removal.deletions[key], run), sorted(left & removal.marked))
+        left = _still_to_delete(plan, removal, run, context)
+        mark(removal, left, run)
         while left and not run.stop.is_set():
             # In a cycle, nothing is first.
             turn = sorted(key for key in left if left.isdisjoint(removal.after[key])) or [min(left)]
@@ -49,24 +50,32 @@ def prune(plan: ImportPlan, removal: RemovalPlan, run: Run) -> None:
             left -= set(turn)
             if any(run.tally.outcome(key) is not Outcome.PRUNED for key in turn):
                 # What stays keeps what it uses.
-                left &= _still_to_delete(plan, removal, run, left)
+                left &= _still_to_delete(plan, removal, run, context, left)
 
 
-def _still_to_delete(plan: ImportPlan, removal: RemovalPlan, run: Run, keys: Collection[Key] | None = None) -> set[Key]:
+def _still_to_delete(
+    plan: ImportPlan, removal: RemovalPlan, run: Run, context: RemovalContext, keys: Collection[Key] | None = None
+) -> set[Key]:
     """The restore may have taken minutes, in which somebody may have begun to use these. Nothing is ever added."""
     settings, planned = plan.settings, removal.deletions
     inventory = inventories.read(run.target, plan.wanted, removal.namespaces, settings.origin)
     present, changed = [], []
     for key in planned if keys is None else keys:
-        if key not in inventory.objects:
+        if key not in inventory.objects and not inventory.may_list(planned[key].kind, key.namespace):
+            changed.append(_as_changed(planned[key]))
+        elif key not in inventory.objects or is_being_deleted(inventory.objects[key]):
             run.tally.record(results.pruned(planned[key], settings))
         elif _is_as_planned(inventory.objects[key], planned[key], settings.origin):
             present.append(key)
         else:
             changed.append(_as_changed(planned[key]))
-    now = keep.choose_deletions(
-        present, keep.RemovalContext(inventory, is_absent=settings.state is State.ABSENT), changed
-    )
+    context = replace(context, inventory=inventory, is_absent=settings.state is State.ABSENT)
+    now = keep.choose_deletions(present, context, changed)
+    # What has come to be owned since would go with its owner, and was in no plan.
+    if grown := [
+        key for key, c in now.deletions.items() if c.dependents.keys() - planned[key].dependents.keys() - planned.keys()
+    ]:
+        now = keep.choose_deletions(present, context, [*changed, *(_as_changed(planned[key]) for key in grown)])
     for kept in now.kept.values():
         _record_kept(plan, run, kept)
     return set(now.deletions)
@@ -94,12 +103,23 @@ def _authored(obj: Object) -> Object:
     return unversioned(clean.manifest(obj | {"metadata": meta}))
 
 
+def mark(removal: RemovalPlan, keys: Collection[Key], run: Run) -> None:
+    """Once its Service is gone, only this mark tells the next run that an object belonged with the selection."""
+    each(lambda key: _mark(removal.deletions[key], run), sorted(removal.marked.intersection(keys)))
+
+
 def _mark(candidate: DeletionCandidate, run: Run) -> None:
     cluster, key = run.target.cluster, candidate.key
     found = cluster.get(candidate.kind, key.namespace, key.name)
     if found and _authored(found) == _authored(candidate.found) and not annotation(found, PRUNING):
         marked = metadata.with_entries(found, "annotations", {PRUNING: "an import is about to delete it"})
-        cluster.patch(candidate.kind, key.namespace, key.name, patches.between(found, marked))
+        try:
+            cluster.patch(candidate.kind, key.namespace, key.name, patches.between(found, marked))
+        except ApiError as error:
+            # Another run has marked or deleted it, or somebody has changed it. Its deletion finds out which.
+            if error.status not in (404, 422):
+                raise
+            return
         run.tally.changed = True
 
 

@@ -3,13 +3,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from ..._backup.wanted import Wanted
 from ..._core.errors import KnopsError
-from ..._core.objects import Key, Object
+from ..._core.objects import Key, Object, key_of
 from ..._core.outcome import Outcome
 from ..._core.problem import Problem
+from ..._kinds import kind_names
 from ..feature import Feature
 from ..plan.import_plan import ImportPlan
 from ..plan.plan_id import found_facts
@@ -19,14 +20,17 @@ from ..run.scheduler import Admission
 from ..run.tally import Tally
 from ..services.plan.compare import Defaults
 from ..services.plan.starts import Starts
-from ..settings import Settings, State
+from ..settings import OnConflict, Settings, State
 from ..target.rights import Right
 from ..target.state import TargetState
 from ..target.target import Target
 from ..verify import Comparison, Verification
 from . import apply, find, preflight, replacement
 from .plan import results
+from .plan.inventory import Inventory
 from .plan.removal import DeletionCandidate, RemovalPlan
+from .plan.slips import refuse_slips
+from .plan.users import RemovalContext
 from .verify import leftovers_as_differences
 
 
@@ -38,6 +42,15 @@ class Removal(Feature):
         self._max_prune = params.get("max_prune", 0)
         if self._max_prune < 0:
             raise KnopsError(f"max_prune is {self._max_prune}", "set it to 0 or more")
+        self._prune_kinds = [word.strip() for word in params.get("prune_kinds") or []]
+        for word in self._prune_kinds:
+            kind_names.check(word, "prune_kinds")
+        if (
+            self._prunes
+            or params.get("state") == State.ABSENT.value
+            or params.get("on_conflict") == OnConflict.REPLACE.value
+        ):
+            refuse_slips(params)
         # The connection to a live source, which is asked about the objects that no Service uses.
         self._source = params.get("source")
         self._removal = RemovalPlan()
@@ -47,16 +60,16 @@ class Removal(Feature):
     def clear_way(
         self, wanted: Wanted, state: TargetState, target: Target, settings: Settings, defaults: Mapping[Key, Defaults]
     ) -> tuple[TargetState, list[Problem]]:
-        self._to_replace, problems = replacement.find(wanted, state, target, settings, defaults)
+        self._to_replace, problems = replacement.find(wanted, state, target, settings, defaults, self._prune_kinds)
         return replacement.without(state, self._to_replace), problems
 
     def plan(self, plan: ImportPlan, target: Target) -> ImportPlan:
         if plan.settings.state is State.ABSENT:
-            plan, self._removal = find.to_take_back(plan, target)
+            plan, self._removal = find.to_take_back(plan, target, self._context())
         elif not self._prunes:
             plan = plan.with_problems(preflight.not_asked_for(plan, target))
         elif not plan.is_stopped:
-            plan, self._removal = find.to_prune(plan, target, self._source, self._replaced(plan))
+            plan, self._removal = find.to_prune(plan, target, self._source, self._context(self._replaced(plan)))
         problems = preflight.problems(self._removal, self._replaced(plan), self._max_prune, target)
         return plan.with_problems(problems)
 
@@ -64,10 +77,13 @@ class Removal(Feature):
         return preflight.rights(self._removal, self._replaced(plan))
 
     def facts(self, plan: ImportPlan) -> Object:
-        groups = {"deleted": self._removal.deletions, "replaced": self._replaced(plan)}
-        return {
-            name: {repr(key): found_facts(old.found) for key, old in group.items()} for name, group in groups.items()
+        deleted, replaced = self._removal.deletions.values(), self._replaced(plan).values()
+        groups = {
+            "deleted": [old.found for old in deleted],
+            "replaced": [old.found for old in replaced],
+            "with their owners": [obj for old in (*deleted, *replaced) for obj in old.dependents.values()],
         }
+        return {name: {repr(key_of(obj)): found_facts(obj) for obj in group} for name, group in groups.items()}
 
     def left_out(self, plan: ImportPlan) -> Iterable[Result]:
         return results.left_out(plan, self._removal)
@@ -77,6 +93,11 @@ class Removal(Feature):
             return results.not_started(self._removal, results.AFTER_FAILURE)
         return (results.pruned(candidate, plan.settings) for candidate in self._removal.deletions.values())
 
+    def before_restore(self, plan: ImportPlan, run: Run) -> ImportPlan:
+        if self._replaced(plan) and not (plan.failed or run.stop.is_set()):
+            apply.mark(self._removal, self._removal.deletions, run)
+        return plan
+
     def before_service(self, plan: ImportPlan, run: Run, key: Key) -> None:
         if old := self._to_replace.get(key):
             apply.delete(old, run, plan.settings.origin)
@@ -84,7 +105,7 @@ class Removal(Feature):
             apply.wait_until_gone(old, plan, run)
 
     def after_restore(self, plan: ImportPlan, run: Run) -> ImportPlan:
-        apply.prune(plan, self._removal, run)
+        apply.prune(plan, self._removal, run, self._context())
         return plan
 
     def finish(self, plan: ImportPlan, tally: Tally) -> None:
@@ -96,6 +117,9 @@ class Removal(Feature):
 
     def verify(self, verification: Verification, admit: Callable[[Starts], Admission]) -> Comparison:
         return leftovers_as_differences(verification, self._source)
+
+    def _context(self, replaced: Collection[Key] = ()) -> RemovalContext:
+        return RemovalContext(Inventory(), replaced=replaced, prune_kinds=self._prune_kinds)
 
     def _replaced(self, plan: ImportPlan) -> dict[Key, DeletionCandidate]:
         """A Service that has dropped out of the plan is not deleted either."""

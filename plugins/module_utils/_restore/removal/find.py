@@ -3,9 +3,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from dataclasses import replace
 
+from ..._backup.sources import is_of_another_cluster
 from ..._backup.wanted import Wanted
 from ..._core.objects import Key, Object, key_of
 from ..._core.problem import Effect, Problem
@@ -16,25 +16,22 @@ from ..settings import Settings
 from ..target.target import Target
 from . import read as inventories
 from .plan import keep, scope
-from .plan.inventory import Inventory
-from .plan.keep import RemovalContext
 from .plan.removal import KeepReason, KeptObject, RemovalPlan
+from .plan.users import RemovalContext
 from .read import still_there
 
 
 def to_prune(
-    plan: ImportPlan, target: Target, source: Object | None, replaced: Collection[Key]
+    plan: ImportPlan, target: Target, source: Object | None, context: RemovalContext
 ) -> tuple[ImportPlan, RemovalPlan]:
     """source is the connection to a live source."""
     if why := plan.wanted.why_nothing_is_covered:
-        return plan.with_problems(
-            [Problem("nothing-pruned", Effect.WARNS, f"Nothing is pruned, since {why}")]
-        ), RemovalPlan()
-    coming = RemovalContext(
-        Inventory(),
+        nothing = Problem("nothing-pruned", Effect.WARNS, f"Nothing is pruned, since {why}")
+        return plan.with_problems([nothing]), RemovalPlan()
+    coming = replace(
+        context,
         coming_workloads=[service.workload for service in plan.services.values()],
         coming_objects={k: updated(o.found, o.wanted) if o.found else o.wanted for k, o in plan.objects.items()},
-        replaced=replaced,
     )
     removal, unchecked = leftovers(plan.wanted, target, plan.settings, source, coming)
     problems = [Problem("not-listed", Effect.WARNS, f"Not looked for, and so not pruned: {text}") for text in unchecked]
@@ -48,9 +45,13 @@ def leftovers(
     if wanted.covered is None or wanted.why_nothing_is_covered:
         return RemovalPlan(), []
     ours, unchecked = _of_origin(wanted, target, settings.origin)
+    taken = set(wanted.target_keys.values())
+    foreign = [obj for obj in ours if key_of(obj) not in taken and scope.is_ours(obj, settings.origin)]
+    foreign = [obj for obj in foreign if is_of_another_cluster(obj, wanted.covered.coverage)]
+    of_other_cluster = tuple(sorted(map(key_of, foreign)))
     # Most runs find nothing, and need not read what else the target has.
     if not scope.not_in_source(wanted, ours, settings.origin):
-        return RemovalPlan(), unchecked
+        return RemovalPlan(of_other_cluster=of_other_cluster), unchecked
     namespaces = {key_of(obj).namespace for obj in ours} | {key.namespace for key in coming.replaced}
     inventory = inventories.read(target, wanted, namespaces, settings.origin)
     keys = scope.for_prune(wanted, inventory, settings.origin)
@@ -60,10 +61,10 @@ def leftovers(
         keys -= still_there(source, wanted.covered, objects)
     removal = _chosen(keys, unselected, replace(coming, inventory=inventory))
     marked = {key for key, candidate in removal.deletions.items() if not wanted.covers(key, candidate.found)}
-    return replace(removal, marked=frozenset(marked)), unchecked
+    return replace(removal, marked=frozenset(marked), of_other_cluster=of_other_cluster), unchecked
 
 
-def to_take_back(plan: ImportPlan, target: Target) -> tuple[ImportPlan, RemovalPlan]:
+def to_take_back(plan: ImportPlan, target: Target, context: RemovalContext) -> tuple[ImportPlan, RemovalPlan]:
     """For "state: absent"."""
     wanted, settings = plan.wanted, plan.settings
     selected = [*(workload.key for workload in wanted.bundle.workloads), *map(key_of, wanted.bundle.objects)]
@@ -72,7 +73,7 @@ def to_take_back(plan: ImportPlan, target: Target) -> tuple[ImportPlan, RemovalP
     state.refuse_source(wanted.source_uids)
     keys = scope.for_absent(wanted, inventory, settings.origin)
     unselected = scope.of_unselected_kinds(wanted, inventory, keys)
-    removal = _chosen(keys, unselected, RemovalContext(inventory, is_absent=True))
+    removal = _chosen(keys, unselected, replace(context, inventory=inventory, is_absent=True))
     marked = frozenset(removal.deletions.keys() - set(wanted.target_keys.values()))
     return replace(plan, target=state), replace(removal, marked=marked)
 

@@ -52,6 +52,15 @@ def problems(
 
     yield from filter(None, each(refusal, deleted))
     yield from (Problem("caller-stays", Effect.WARNS, text) for text in removal.missed)
+    if removal.not_listed:
+        cause = (
+            f"We may not list {some(removal.not_listed)}, so none of those was asked whether it uses what is deleted"
+        )
+        yield Problem("not-listed", Effect.WARNS, cause)
+    if removal.of_other_cluster:
+        cause = f"Not pruned, since another cluster than this source brought it: {some(removal.of_other_cluster)}"
+        way_out = "Give each source its own origin. If the source was rebuilt, delete by hand what it no longer has"
+        yield Problem("other-source", Effect.WARNS, cause, way_out)
 
 
 def not_asked_for(plan: ImportPlan, target: Target) -> Iterator[Problem]:

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
+from itertools import product
 
 from ..._backup.covered import Covered
 from ..._backup.wanted import Wanted
@@ -13,7 +14,7 @@ from ..._core import names
 from ..._core.errors import KnopsError
 from ..._core.objects import Key, Object, key_of
 from ..._core.parallel import each
-from ..._kinds import api, handler_of
+from ..._kinds import api, handler_of, is_always_derived
 from ..._kinds.api import Kind
 from ..._source.discovery import Discovery
 from ..._source.lister import Lister
@@ -21,10 +22,6 @@ from ..target.target import Target
 from .plan.inventory import Inventory
 
 _USED_KINDS = (*api.CORE.values(), api.DOMAIN_MAPPING)
-# These use nothing, so other people's values need not be read.
-_ONLY_METADATA = (api.CONFIG_MAP, api.SECRET)
-# These run pods, which may use what an import made.
-_WITH_PODS = (*api.ROLLING, api.CRON_JOB, api.JOB)
 
 
 def kinds_read(cluster: Cluster, wanted: Wanted) -> list[Kind]:
@@ -55,19 +52,19 @@ def labelled(cluster: Cluster, wanted: Iterable[tuple[Kind, str]], origin: str) 
 def read(target: Target, wanted: Wanted, namespaces: Collection[str], origin: str) -> Inventory:
     cluster = target.cluster
     in_bundle = {(obj["apiVersion"], obj["kind"]) for obj in wanted.bundle.objects if key_of(obj).namespace}
-    around = [
-        *filter(None, (cluster.find_kind(*what) for what in sorted(in_bundle))),
-        *kinds_read(cluster, wanted),
-        *Discovery(Lister(cluster)).eventing,
-        *_USED_KINDS,
-        *_WITH_PODS,
+    known = [*filter(None, (cluster.find_kind(*what) for what in sorted(in_bundle))), *kinds_read(cluster, wanted)]
+    served = [
+        kind for kind, is_namespaced in cluster.every_kind.items() if is_namespaced and not is_always_derived(kind)
     ]
-    by_name = {(kind.group, kind.name): kind for kind in (*around, *api.SERVING_KINDS)}
-    lists = [(kind, name) for kind in by_name.values() if kind not in api.SERVING_KINDS for name in namespaces]
-    found = each(lambda what: cluster.list_if_allowed(*what, only_metadata=what[0] in _ONLY_METADATA), lists)
-    whole = labelled(cluster, (what for what in lists if what[0] in _ONLY_METADATA), origin)
-    objects = {key_of(obj): obj for listed in (*found, *whole.values()) for obj in listed or []}
-
+    by_name = {(kind.group, kind.name): kind for kind in (*served, *known, *api.SERVING_KINDS)}
+    others = [kind for kind in by_name.values() if kind not in (*api.SERVING_KINDS, api.SECRET)]
+    # Some operator's API is always out of order, and must not hold the run up.
+    listed = cluster.lists(product(set(others) - set(known), namespaces), patient=False)
+    listed |= cluster.lists(product(set(others) & set(known), namespaces))
+    # A Secret uses nothing, so other people's values need not be read.
+    listed |= cluster.lists(product([api.SECRET], namespaces), only_metadata=True)
+    secrets = labelled(cluster, product([api.SECRET], namespaces), origin)
+    objects = {key_of(obj): obj for found in (*listed.values(), *secrets.values()) for obj in found or []}
     # Last, so that what counts most is the freshest. Without these lists nothing can be said.
     target.load(namespaces)
     serving = [obj for kind in api.SERVING_KINDS for n in namespaces for obj in target.cache.all(kind, n).values()]
@@ -77,7 +74,7 @@ def read(target: Target, wanted: Wanted, namespaces: Collection[str], origin: st
         for key in map(key_of, serving)
         if key.kind == "Service" or (key.kind == "Configuration" and key._replace(kind="Service") not in objects)
     ]
-    unreadable = [(kind.name, name) for (kind, name), listed in zip(lists, found, strict=True) if listed is None]
+    unreadable = [what for what, found in listed.items() if found is None]
     return Inventory({key: target.parts(key) for key in workloads}, objects, by_name, frozenset(unreadable))
 
 

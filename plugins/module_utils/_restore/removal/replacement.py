@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from ..._backup.wanted import Wanted
@@ -20,10 +20,16 @@ from ..target.target import Target
 from . import read as inventories
 from .plan import keep, scope
 from .plan.removal import DeletionCandidate
+from .plan.users import RemovalContext
 
 
 def find(
-    wanted: Wanted, state: TargetState, target: Target, settings: Settings, defaults: Mapping[Key, Defaults]
+    wanted: Wanted,
+    state: TargetState,
+    target: Target,
+    settings: Settings,
+    defaults: Mapping[Key, Defaults],
+    prune_kinds: Collection[str],
 ) -> tuple[dict[Key, DeletionCandidate], list[Problem]]:
     """The Services to replace, and why others with such a conflict are not replaced."""
     if settings.on_conflict is not OnConflict.REPLACE:
@@ -38,7 +44,10 @@ def find(
         return {}, []
     inventory = inventories.read(target, wanted, {key.namespace for key in colliding}, settings.origin)
     others = [workload for workload in wanted.bundle.workloads if workload.key not in colliding]
-    context = keep.RemovalContext(inventory, False, others, {key_of(obj): obj for obj in wanted.bundle.objects})
+    context = RemovalContext(
+        inventory, False, others, {key_of(obj): obj for obj in wanted.bundle.objects}, (), prune_kinds
+    )
+    workloads = {workload.key: workload for workload in wanted.bundle.workloads}
     replaced, problems = {}, []
     for key, revisions in colliding.items():
         if key not in inventory.services or not scope.is_ours(inventory.objects[key], settings.origin):
@@ -46,11 +55,11 @@ def find(
         elif not any(map(_was_restored, revisions)):
             why = "the Revision that is in the way was deployed at the target"
         else:
-            why = keep.why_not_replace(key, context)
+            why = keep.why_not_replace(key, workloads[key], context)
         if why:
             problems.append(Problem("not-replaced", Effect.WARNS, f"{key.title} is not replaced: {why}"))
         else:
-            replaced[key] = keep.candidate_at(inventory, key)
+            replaced[key] = keep.to_replace(key, inventory)
     return replaced, problems
 
 

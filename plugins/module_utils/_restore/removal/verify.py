@@ -11,8 +11,8 @@ from ..verify import Comparison, Verification
 from . import find
 from .plan import scope
 from .plan.inventory import Inventory
-from .plan.keep import RemovalContext
 from .plan.removal import KeepReason
+from .plan.users import RemovalContext
 
 
 def leftovers_as_differences(verification: Verification, source: Object | None) -> Comparison:

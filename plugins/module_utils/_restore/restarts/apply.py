@@ -19,20 +19,19 @@ from ..._kinds import api
 from ..._kinds.api import REVISION
 from ..plan.import_plan import ImportPlan
 from ..run.context import Run, poll
+from ..run.tally import Tally
 from . import plan as restarts
 from .plan import Reader
 
-_RESTARTED_AT = names.OURS + "restarted-at"
+# Under our usual name, the write would pass for an import's, and hide the edits before it.
+_MANAGER = names.MANAGER + " restart"
 _SECONDS = 120
 
 
-def stale_pods(plan: ImportPlan, run: Run, may_restart: bool) -> ImportPlan:
-    def was_written(key: Key) -> bool:
-        outcome = run.tally.outcome(key)
-        return outcome is not None and outcome.is_write
-
-    changed = set(filter(was_written, restarts.changed_settings(plan)))
-    readers = [reader for reader in restarts.readers(plan, changed) if _still_runs(reader, run)]
+def stale_pods(plan: ImportPlan, run: Run, planned: list[Reader], may_restart: bool) -> ImportPlan:
+    # A setting that could not be written, or that was put back, is no reason.
+    narrowed = [reader._replace(settings=list(filter(run.tally.is_restored, reader.settings))) for reader in planned]
+    readers = [reader for reader in narrowed if reader.settings and _still_runs(reader, run)]
     if not may_restart or run.stop.is_set():
         return plan.with_problems(restarts.not_restarted(readers))
     # The old code of a Service whose new code failed may not start with the new settings.
@@ -41,10 +40,16 @@ def stale_pods(plan: ImportPlan, run: Run, may_restart: bool) -> ImportPlan:
     readers = [reader for reader in readers if reader not in left]
     found = each(lambda reader: _restart(plan, run, reader), readers, plan.settings.concurrency)
     for reader, problem in zip(readers, found, strict=True):
-        for key in () if problem else reader.settings:
-            result = run.tally.objects[key]
-            run.tally.objects[key] = replace(result, changes=[*result.changes, f"restart the pods of {reader.key}"])
+        if not problem:
+            note_restart(run.tally, reader)
     return plan.with_problems([*filter(None, found), *restarts.not_restarted(left)])
+
+
+def note_restart(tally: Tally, reader: Reader) -> None:
+    tally.changed = True
+    for key in tally.objects.keys() & reader.settings:
+        result = tally.objects[key]
+        tally.objects[key] = replace(result, changes=[*result.changes, f"restart the pods of {reader.key}"])
 
 
 def _still_runs(reader: Reader, run: Run) -> bool:
@@ -67,11 +72,11 @@ def _restart(plan: ImportPlan, run: Run, reader: Reader) -> Problem | None:
             return None
         holder, path = (found, "") if is_revision else (template_of(found), "/spec/template")
         operations: list[Object] = [
-            {"op": "add", "path": f"{path}/metadata/annotations/{_RESTARTED_AT.replace('/', '~1')}", "value": mark}
+            {"op": "add", "path": f"{path}/metadata/annotations/{names.RESTARTED_AT.replace('/', '~1')}", "value": mark}
         ]
         if not dig(holder, "metadata", "annotations"):
             operations.insert(0, {"op": "add", "path": f"{path}/metadata/annotations", "value": {}})
-        cluster.patch(kind, key.namespace, key.name, operations)
+        cluster.patch(kind, key.namespace, key.name, operations, manager=_MANAGER)
     except ApiError as error:
         cause = f"The pods of {key} keep their old settings, since they could not be restarted: {error.cause}"
         return Problem("pods-not-restarted", Effect.BY_HAND, cause, "Restart them as docs/application.md shows")
@@ -108,4 +113,6 @@ def _is_rolled_out(plan: ImportPlan, run: Run, key: Key, mark: str) -> bool:
 def _runs_only(deployment: Object, mark: str) -> bool:
     status = deployment["status"]
     counts = {status.get(field) for field in ("replicas", "updatedReplicas", "availableReplicas")}
-    return annotation(template_of(deployment), _RESTARTED_AT) == mark and is_current(deployment) and len(counts) == 1
+    return (
+        annotation(template_of(deployment), names.RESTARTED_AT) == mark and is_current(deployment) and len(counts) == 1
+    )

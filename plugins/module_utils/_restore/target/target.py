@@ -6,6 +6,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 
 from ..._cluster.cache import Cache
 from ..._cluster.client import Cluster
@@ -81,9 +82,13 @@ class Target:
             key: kind for key, kind in found.items() if kind and self.cluster.is_namespaced(kind) == bool(key.namespace)
         }
 
+    @cached_property
+    def _served(self) -> dict[tuple[str, str], Kind]:
+        return {(kind.group, kind.name): kind for kind in self.cluster.every_kind}
+
     def presence(self, keys: Iterable[Key]) -> dict[Key, bool | None]:
         """Whether each of these objects exists; None where we may not look. No Secret's value is read."""
-        kinds = {key: kind for key in keys if (kind := handler_of(key).kind)}
+        kinds = {key: kind for key in keys if (kind := handler_of(key).kind or self._served.get(key[:2]))}
         found = self.cluster.find(kinds, only_metadata=True)
         return {key: None if key in found.unreadable else key in found.objects for key in kinds}
 

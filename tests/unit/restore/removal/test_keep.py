@@ -7,10 +7,12 @@ import pytest
 from ansible_collections.knops.knative.plugins.module_utils._core import names
 from ansible_collections.knops.knative.plugins.module_utils._core.objects import key_of
 from ansible_collections.knops.knative.plugins.module_utils._core.parts import ServiceParts
+from ansible_collections.knops.knative.plugins.module_utils._kinds import api
 from ansible_collections.knops.knative.plugins.module_utils._kinds.api import Kind
 from ansible_collections.knops.knative.plugins.module_utils._restore.drift import record
 from ansible_collections.knops.knative.plugins.module_utils._restore.removal.plan import keep, scope
 from ansible_collections.knops.knative.plugins.module_utils._restore.removal.plan.inventory import Inventory
+from ansible_collections.knops.knative.plugins.module_utils._restore.removal.plan.users import RemovalContext
 
 SERVING, EVENTING = "serving.knative.dev/v1", "eventing.knative.dev/v1"
 
@@ -51,9 +53,9 @@ def choose_deletions(objects, candidates, unreadable=(), **context):
         if key.kind == "Service"
     }
     kinds = {key[:2]: Kind(obj["apiVersion"], key.kind, "") for key, obj in by_key.items()}
-    inventory = Inventory(services, by_key, kinds, frozenset((kind, "shop") for kind in unreadable))
+    inventory = Inventory(services, by_key, kinds, frozenset((api.CORE.get(kind, kind), "shop") for kind in unreadable))
     keys = [key for key in (*services, *inventory.around) if key.name in candidates]
-    return keep.choose_deletions(keys, keep.RemovalContext(inventory, **context))
+    return keep.choose_deletions(keys, RemovalContext(inventory, **context))
 
 
 def deleted(removal):
@@ -150,3 +152,114 @@ def test_exactly_the_unused_go_in_a_random_namespace(seed):
     staying = used.keys() - (candidates - held)
     needed = {config_map for name in staying for named in used[name] for config_map in named}
     assert deleted(choose_deletions(objects, candidates)) == candidates - staying - needed
+
+
+def marked(obj, **metadata):
+    return obj | {"metadata": obj["metadata"] | metadata}
+
+
+MESSAGING, FLOWS, SOURCES = (f"{group}.knative.dev/v1" for group in ("messaging", "flows", "sources"))
+ON_KAFKA = {"channelTemplate": {"apiVersion": MESSAGING, "kind": "KafkaChannel"}}
+KAFKA_CLASS = {"eventing.knative.dev/broker.class": "Kafka"}
+KAFKA_TEMPLATE = thing("ConfigMap", "template", data={"channel-template-spec": "apiVersion: x\nkind: KafkaChannel"})
+DATABASE = marked(thing("Database", "it", "db.example/v1", spec={}), finalizers=["db.example/drop"])
+
+
+@pytest.mark.parametrize(
+    "obj",
+    [
+        marked(thing("Broker", "it", EVENTING), annotations=KAFKA_CLASS),
+        thing("Broker", "it", EVENTING, status={"annotations": {"knative.dev/channelKind": "KafkaChannel"}}),
+        thing("Broker", "it", EVENTING, spec={"config": {"apiVersion": "v1", "kind": "ConfigMap", "name": "template"}}),
+        thing("KafkaChannel", "it", MESSAGING),
+        thing("Channel", "it", MESSAGING, spec=ON_KAFKA),
+        thing("Sequence", "it", FLOWS, spec=ON_KAFKA),
+        thing("Parallel", "it", FLOWS, spec=ON_KAFKA),
+        thing("KafkaSink", "it", EVENTING),
+        thing("KafkaSource", "it", SOURCES),
+        thing("PersistentVolumeClaim", "it"),
+        DATABASE,
+    ],
+    ids=lambda obj: obj["kind"],
+)
+def test_what_has_state_outside_the_cluster_goes_only_if_its_kind_is_named(obj):
+    (kept,) = choose_deletions([obj, KAFKA_TEMPLATE], {"it"}, prune_kinds=["Trigger"]).kept.values()
+
+    assert kept.way_out == f"If that is meant, add {obj['kind']} to prune_kinds"
+    assert deleted(choose_deletions([obj, KAFKA_TEMPLATE], {"it"}, prune_kinds=[obj["kind"].lower()])) == {"it"}
+
+
+@pytest.mark.parametrize(
+    "obj",
+    [
+        marked(DATABASE, finalizers=["foregroundDeletion"]),
+        marked(thing("SinkBinding", "it", SOURCES, spec={}), finalizers=["sinkbindings.sources.knative.dev"]),
+        thing("Channel", "it", MESSAGING, spec={"channelTemplate": {"kind": "InMemoryChannel"}}),
+    ],
+)
+def test_what_lives_in_the_cluster_alone_goes(obj):
+    assert deleted(choose_deletions([obj], {"it"})) == {"it"}
+
+
+MARKS = [
+    {"annotations": {"helm.sh/resource-policy": "keep"}},
+    {"annotations": {"argocd.argoproj.io/sync-options": "ServerSideApply=true,Prune=false"}},
+    {"annotations": {"argocd.argoproj.io/sync-options": "Delete=false"}},
+    {"labels": {"kustomize.toolkit.fluxcd.io/prune": "disabled"}},
+]
+
+
+@pytest.mark.parametrize("precious", [DATABASE, *(marked(thing("Secret", "it"), **mark) for mark in MARKS)])
+def test_an_owner_does_not_take_along_what_must_stay(precious):
+    owned = marked(precious, ownerReferences=thing("", "", owner=GOES[0])["metadata"]["ownerReferences"])
+
+    assert deleted(choose_deletions([*GOES, owned], {"goes", "it"})) == set()
+
+
+def test_what_goes_with_its_owner_is_in_the_plan():
+    (service_deletion,) = choose_deletions([*GOES, thing("Secret", "own", owner=GOES[0])], {"goes"}).deletions.values()
+
+    assert [key.name for key in service_deletion.dependents] == ["own"]
+
+
+@pytest.mark.parametrize("unreadable", [api.DEPLOYMENT, api.POD, api.CRON_JOB])
+def test_an_object_stays_where_a_kind_that_could_use_it_cannot_be_listed(unreadable):
+    removal = choose_deletions([*GOES, MAP], {"goes", "map"}, [unreadable])
+
+    assert (deleted(removal), unreadable.resource in removal.kept[key_of(MAP)].cause) == ({"goes"}, True)
+
+
+def test_a_service_that_was_to_be_replaced_may_be_gone_already():
+    assert deleted(choose_deletions([MAP], {"map"}, replaced=[key_of(GOES[0])])) == {"map"}
+
+
+# The ways in which a kind that nobody has heard of may name another object.
+MENTIONS = [
+    lambda name: {"spec": {"tls": [{"secretName": name}]}},
+    lambda name: {"spec": {"a": {"b": [name]}}},
+    lambda name: {"settings": {"from": f"shop/{name}"}},
+    lambda name: {"status": {"inUse": name}},
+    lambda name: {"spec": {"containers": [{"args": ["--read", name]}]}},
+]
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_with_made_up_kinds_exactly_the_unmentioned_and_unmarked_go(seed):
+    dice, all_names = random.Random(seed), [f"thing{n}" for n in range(10)]
+    objects, mentions, precious = [], {}, set()
+    for name in all_names:
+        if dice.random() < 0.4:
+            obj = thing("Secret", name)
+        else:
+            mentions[name] = dice.choice(all_names)
+            obj = thing(f"Kind{dice.randrange(3)}", name, "made.up/v1", **dice.choice(MENTIONS)(mentions[name]))
+        if dice.random() < 0.2:
+            precious.add(name)
+            obj = marked(obj, **dice.choice([*MARKS, *[{"finalizers": ["made.up/x"]}] * 4 * (name in mentions)]))
+        objects.append(obj)
+    candidates = {name for name in all_names if dice.random() < 0.8}
+
+    staying = (set(all_names) - candidates) | precious
+    while more := {mentions[name] for name in staying if name in mentions} - staying:
+        staying |= more
+    assert deleted(choose_deletions(objects, candidates)) == candidates - staying

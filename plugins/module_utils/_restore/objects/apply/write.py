@@ -9,15 +9,16 @@ from datetime import datetime
 from ...._backup import clean
 from ...._cluster.client import Cluster
 from ...._cluster.errors import ApiError
-from ...._core import patches
+from ...._core import names, patches
 from ...._core.errors import KnopsError
-from ...._core.objects import Object, content, key_of, uid
+from ...._core.objects import Object, annotation, content, key_of, uid
 from ...._core.outcome import Outcome
 from ...._core.problem import Effect, Problem
 from ...._kinds import handler_of
 from ...._kinds.api import Kind
-from ...drift import field_managers
+from ...drift import comparison, field_managers
 from ...drift.conflict import Kept
+from ...drift.record import content_digest
 from ...plan import results
 from ...plan.import_plan import ImportPlan
 from ...plan.results import ObjectResult
@@ -53,7 +54,7 @@ def _write(plan: ImportPlan, planned: ObjectPlan, run: Run) -> ObjectPlan:
     obj = planned if planned.found else replace(planned, manifest=owners.with_owners(planned.manifest, run))
     for attempts_left in reversed(range(_ATTEMPTS)):
         if not obj.outcome.is_write:
-            break
+            return obj
         if obj.changes and run.is_older_than(field_managers.read_at(obj.found)):
             raise KnopsError(f"{key}: {NEWER_IMPORT}", "Run again if this run's source is the right one")
         try:
@@ -62,13 +63,24 @@ def _write(plan: ImportPlan, planned: ObjectPlan, run: Run) -> ObjectPlan:
             # Our own write may have arrived, or a controller's: a namespace gets a ServiceAccount by itself.
             if not attempts_left or not (error.reason == "AlreadyExists" or error.status in (404, 422)):
                 raise
-            obj = _plan_again(plan, obj, cluster.get(kind, key.namespace, key.name))
+            found = cluster.get(kind, key.namespace, key.name)
+            if found and _is_our_write(found, obj):
+                stored = found
+                break
+            obj = _plan_again(plan, obj, found)
             run.tally.warnings += [text for text in obj.warnings if text not in planned.warnings]
         else:
-            run.tally.changed = True
-            _hand_over_fields(cluster, kind, stored, obj.wanted, run.read_at)
             break
-    return obj if obj.changes else planned
+    run.tally.changed = True
+    _hand_over_fields(cluster, kind, stored, obj.wanted, run.read_at)
+    return obj
+
+
+def _is_our_write(found: Object, obj: ObjectPlan) -> bool:
+    """Whether this very plan was carried out, and only the reply was lost."""
+    has_our_record = annotation(found, names.APPLIED) == annotation(obj.manifest, names.APPLIED)
+    is_handed_over_since = field_managers.read_at(found) != field_managers.read_at(obj.found)
+    return has_our_record and not is_handed_over_since and not comparison.of_object(obj.wanted, found).changes
 
 
 def _plan_again(plan: ImportPlan, obj: ObjectPlan, found: Object | None) -> ObjectPlan:
@@ -84,7 +96,9 @@ def _hand_over_fields(cluster: Cluster, kind: Kind, written: Object, backed_up: 
     key, found = key_of(written), written
     for attempts_left in reversed(range(_HAND_OVER_ATTEMPTS)):
         wanted = patches.draft(found)
-        wanted["metadata"]["managedFields"] = field_managers.handed_over(found, backed_up, read_at)
+        wanted["metadata"]["managedFields"] = field_managers.handed_over(
+            found, backed_up, read_at, content_digest(written)
+        )
         try:
             cluster.patch(kind, key.namespace, key.name, patches.between(found, wanted))
             return

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...._backup import clean
+from ...._core import names
 from ...._core.bundle import Workload
-from ...._core.objects import SERVING_GROUP, Key, Object, controller, dig, key_of, uid
+from ...._core.objects import SERVING_GROUP, Key, Object, controller, dig, key_of, label, uid
 from ...._core.parts import ServiceParts
 from ...._kinds.api import Kind
 from ...._references.graph import Graph
@@ -20,12 +21,12 @@ from ...._references.graph import Graph
 class Inventory:
     # Each Service, and each Configuration that has no Service of its name.
     services: Mapping[Key, ServiceParts] = field(default_factory=dict)
-    # Those too, and all else. Of a ConfigMap or a Secret that no import made, only the metadata is here.
+    # Those too, and all else. Of a Secret that no import made, only the metadata is here.
     objects: Mapping[Key, Object] = field(default_factory=dict)
     # By group and kind.
     kinds: Mapping[tuple[str, str], Kind] = field(default_factory=dict)
-    # The name of each kind that we may not list, with the namespace.
-    unreadable: frozenset[tuple[str, str]] = frozenset()
+    # Each kind that we may not list, with the namespace.
+    unreadable: frozenset[tuple[Kind, str]] = frozenset()
 
     @cached_property
     def workloads(self) -> dict[Key, Workload]:
@@ -67,8 +68,9 @@ class Inventory:
 
     def with_dependents(self, keys: Collection[Key]) -> set[Key]:
         """These objects, and all that the garbage collector deletes once they are gone."""
-        found, queue = set(keys), list(keys)
-        gone = {uid(self.objects[key]) for key in keys}
+        # Another run may have deleted one of them since it was planned.
+        found = self.objects.keys() & keys
+        queue, gone = list(found), {uid(self.objects[key]) for key in found}
         while queue:
             for key in self._owned.get(uid(self.objects[queue.pop()]), []):
                 if key not in found and gone.issuperset(_owner_uids(self.objects[key])):
@@ -76,6 +78,9 @@ class Inventory:
                     gone.add(uid(self.objects[key]))
                     queue.append(key)
         return found
+
+    def may_list(self, kind: Kind, namespace: str) -> bool:
+        return (self.kinds.get((kind.group, kind.name), kind), namespace) not in self.unreadable
 
     def owned_by(self, key: Key) -> list[Key]:
         """Also through others, and whoever else owns them."""
@@ -98,6 +103,8 @@ def _owner_uids(obj: Object) -> list[str]:
 
 def _is_knatives(obj: Object) -> bool:
     """Whether one of Knative's controllers made it, as it does a Revision's Deployment."""
+    if label(obj, names.KNATIVE + "revision"):
+        return True
     owner = controller(obj) or {}
     group = str(owner.get("apiVersion")).rpartition("/")[0]
     # People name a Service as the controller of their own objects. Knative gives it only its own kinds.

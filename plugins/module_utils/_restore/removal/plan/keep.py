@@ -3,40 +3,29 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 
-from ...._core.bundle import Bundle, Workload
-from ...._core.objects import SERVING_GROUP, Key, Object, is_being_deleted
-from ...._kinds import api, handler_of, include_word
-from ...._kinds.conventions import is_service
-from ...._kinds.pods import references
-from ...._kinds.route import ALWAYS
+from ...._core import names
+from ...._core.bundle import Workload
+from ...._core.lists import some
+from ...._core.objects import SERVING_GROUP, Key, Object, annotation, controller, is_being_deleted, label
+from ...._core.parts import ServiceParts, private_addresses
+from ...._kinds import api, handler_of, kind_names
+from ...._kinds.conventions import is_knative_service, is_made_by_controller
 from ...._kinds.service_account import is_default_account
-from ...._references import calls, edges
-from ...._references.graph import Graph
-from ...drift import comparison, ownership
+from ...drift import comparison, metadata, ownership
 from .inventory import Inventory
 from .removal import DeletionCandidate, KeepReason, KeptObject, RemovalPlan
+from .users import RemovalContext, missed, needed_objects, order
 
 _BY_HAND = "Delete it by hand if it is no longer needed"
-
-
-@dataclass(frozen=True)
-class RemovalContext:
-    inventory: Inventory
-    # With "state: absent" the source still has these objects, so they stay with any Service that they belong with.
-    is_absent: bool = False
-    # What the run restores before it deletes, as the target will then have it.
-    coming_workloads: Collection[Workload] = ()
-    coming_objects: Mapping[Key, Object] = field(default_factory=dict)
-    replaced: Collection[Key] = ()
-
-    @cached_property
-    def coming(self) -> Graph:
-        """All objects as the restore leaves them, and the workloads that it writes."""
-        return Graph((self.inventory.around | dict(self.coming_objects)).values(), self.coming_workloads)
+_KEEP_MARKS = {
+    "helm.sh/resource-policy": "keep",
+    "argocd.argoproj.io/sync-options": "(Prune|Delete)=(false|confirm)",
+    "kustomize.toolkit.fluxcd.io/prune": "disabled",
+}
 
 
 def candidate_at(inventory: Inventory, key: Key) -> DeletionCandidate:
@@ -48,159 +37,138 @@ def choose_deletions(
     candidates: Collection[Key], context: RemovalContext, known: Iterable[KeptObject] = ()
 ) -> RemovalPlan:
     """known are those that stay for reasons which the inventory does not show."""
-    to_delete = {key: candidate_at(context.inventory, key) for key in sorted(candidates)}
-    kept = {entry.candidate.key: entry for entry in known}
-    kept |= {key: entry for key in to_delete if key not in kept and (entry := reason_in_itself(to_delete[key]))}
+    inventory = context.inventory
+    to_delete = {key: candidate_at(inventory, key) for key in sorted(candidates)}
+    kept = {key: entry for key in to_delete if (entry := _in_itself(to_delete[key], context))}
+    kept |= {entry.candidate.key: entry for entry in known}
     # What is kept keeps what it uses in its turn.
     while True:
         to_delete = {key: entry for key, entry in to_delete.items() if key not in kept}
-        needed = _needed(to_delete.keys(), context)
+        needed = needed_objects(to_delete.keys(), context)
         more = {key: found for key, entry in to_delete.items() if (found := _for_others(entry, needed, context))}
         if not more:
             break
         kept |= more
     return RemovalPlan(
-        deletions=to_delete,
-        after=_order(to_delete, context.inventory),
+        deletions={
+            key: replace(entry, dependents=_dependents(key, to_delete, inventory)) for key, entry in to_delete.items()
+        },
+        after=order(to_delete, inventory),
         kept=kept,
-        namespaces=frozenset(key.namespace for key in context.inventory.objects),
-        missed=tuple(_missed(to_delete, context)),
+        namespaces=frozenset(key.namespace for key in inventory.objects),
+        missed=tuple(missed(to_delete, context)),
+        not_listed=_not_listed(to_delete, inventory),
     )
 
 
-def reason_in_itself(entry: DeletionCandidate) -> KeptObject | None:
+def why_not_replace(key: Key, wanted: Workload, context: RemovalContext) -> str | None:
+    entry = candidate_at(context.inventory, key)
+    if kept := _in_itself(entry, context):
+        return kept.cause
+    if entry.parts and _would_be_published(entry.parts, wanted):
+        return "it was made cluster-local at the target, and its new copy would be public"
+    needed = needed_objects([key], context) | dict.fromkeys(context.coming_objects, "the run restores it")
+    return next(_losses(entry, needed, context), None)
+
+
+def to_replace(key: Key, inventory: Inventory) -> DeletionCandidate:
+    return replace(candidate_at(inventory, key), dependents=_dependents(key, [key], inventory))
+
+
+def _in_itself(entry: DeletionCandidate, context: RemovalContext) -> KeptObject | None:
     key, found, parts = entry.key, entry.found, entry.parts
+    if is_default_account(key):
+        return KeptObject(entry, KeepReason.IN_USE, "every namespace needs it")
     if is_being_deleted(found):
         return KeptObject(
             entry, KeepReason.BLOCKED, "it is being deleted already", "If it stays, look at its finalizers"
         )
-    if not handler_of(key).prunable:
-        return KeptObject(entry, KeepReason.BY_HAND, f"an import never deletes a {key.kind}", _BY_HAND)
-    if is_default_account(key):
-        return KeptObject(entry, KeepReason.IN_USE, "every namespace needs it")
+    if mark := keep_mark(found):
+        return KeptObject(entry, KeepReason.BY_HAND, f"it is marked {mark}", _BY_HAND)
+    if state := _outside_state(key, context):
+        way_out = f"If that is meant, add {key.kind} to prune_kinds"
+        return KeptObject(entry, KeepReason.BY_HAND, f"that may also delete {state}", way_out)
     if parts and parts.is_held:
         return KeptObject(
             entry, KeepReason.BLOCKED, "an import holds it", "Let that import end, or run with release_holds"
         )
-    if manager := ownership.manager(found) if parts or not _has_service_as_owner(found) else None:
+    # That a Service is its controller came from the source.
+    if (parts or not is_knative_service(controller(found) or {})) and (manager := ownership.manager(found)):
         return KeptObject(entry, KeepReason.CHANGED, f"{manager} manages it at the target", _BY_HAND)
     if comparison.was_changed(found, parts):
         return KeptObject(entry, KeepReason.CHANGED, "somebody has changed it at the target", _BY_HAND)
     return None
 
 
-def _has_service_as_owner(obj: Object) -> bool:
-    owners = obj["metadata"].get("ownerReferences") or []
-    return any(ref.get("controller") and str(ref.get("apiVersion")).startswith(SERVING_GROUP) for ref in owners)
-
-
-def _needed(to_delete: Collection[Key], context: RemovalContext) -> dict[Key, Key]:
-    """All that is used by something that stays, each with one such user."""
-    inventory, coming = context.inventory, context.coming
-    going = inventory.with_dependents({*to_delete, *context.replaced, *inventory.abandoned})
-    staying = [key for key in inventory.workloads if key not in going]
-    objects = [key for key in coming.objects if key not in going or key in context.coming_objects]
-    needed: dict[Key, Key] = {}
-    for key, obj in inventory.objects.items():
-        if api.REVISION.has(key) and key not in going:
-            needed |= {use.key: key for use in references(obj["spec"], key.namespace)}
-    for graph, users in ((coming, objects), (inventory.graph, staying), (coming, list(coming.workloads))):
-        for key in users:
-            needed |= dict.fromkeys(_kept_alive_by(key, graph), key)
-    if context.is_absent:
-        needed = _belonging([inventory.workloads[key] for key in staying], inventory) | needed
-    return needed
-
-
-def _kept_alive_by(key: Key, graph: Graph) -> list[Key]:
-    if workload := graph.workloads.get(key):
-        own = {revision.name for revision in workload.revisions}
-        routed = {target["revisionName"] for target in workload.targets if target.get("revisionName")}
-        borrowed = [api.REVISION.key(key.namespace, name) for name in routed - own]
-        return [*graph.uses(key), *graph.sends_to(key), *graph.selected_by(key), *borrowed]
-    # A Trigger does not keep its Service alive, but a Route does keep the Revisions that it serves.
-    is_route = include_word(graph.objects[key]) == ALWAYS
-    return [*graph.uses(key), *(target for target in graph.sends_to(key) if is_route or not is_service(target))]
-
-
-def _belonging(workloads: list[Workload], inventory: Inventory) -> dict[Key, Key]:
-    """What only include_kinds takes, such as a NetworkPolicy, belongs with every Service of its namespace."""
-    resident = {workload.namespace: workload.key for workload in workloads}
-    further = (key for key, obj in inventory.around.items() if not include_word(obj))
-    found = {key: resident[key.namespace] for key in further if key.namespace in resident}
-    return found | {key: workload.key for workload in workloads for key in inventory.graph.belonging([workload])}
-
-
-def _for_others(entry: DeletionCandidate, needed: Mapping[Key, Key], context: RemovalContext) -> KeptObject | None:
-    key, inventory = entry.key, context.inventory
-    if user := needed.get(key):
-        reason = KeepReason.BLOCKED if entry.workload else KeepReason.IN_USE
-        return KeptObject(entry, reason, f"{user} still needs it")
-    if cause := next(losses(entry, needed, inventory), None):
-        return KeptObject(entry, KeepReason.BLOCKED, cause, _BY_HAND)
-    unseen = [
-        kind
-        for kind in (api.SERVICE_ACCOUNT.name, api.DOMAIN_MAPPING.name)
-        if (kind, key.namespace) in inventory.unreadable
-    ]
-    if api.SECRET.has(key) and unseen:
-        return KeptObject(entry, KeepReason.BY_HAND, f"a {unseen[0]} may use it, and we may not list those", _BY_HAND)
+def keep_mark(obj: Object) -> str | None:
+    """How its author has told Helm, Argo CD or Flux never to delete it."""
+    for name, pattern in _KEEP_MARKS.items():
+        if found := re.search(pattern, annotation(obj, name) or label(obj, name), re.IGNORECASE):
+            return f"{name}: {found[0]}"
     return None
 
 
-def losses(entry: DeletionCandidate, needed: Mapping[Key, Key], inventory: Inventory) -> Iterator[str]:
+def _outside_state(key: Key, context: RemovalContext) -> str | None:
+    inventory = context.inventory
+    if key.group == SERVING_GROUP or kind_names.matches(context.prune_kinds, key):
+        return None
+    used = [inventory.objects[other] for other in inventory.graph.uses(key) if other in inventory.objects]
+    return handler_of(key).outside_state(inventory.objects[key], used)
+
+
+def _for_others(entry: DeletionCandidate, needed: Mapping[Key, str], context: RemovalContext) -> KeptObject | None:
+    key = entry.key
+    if why := needed.get(key):
+        return KeptObject(entry, KeepReason.BLOCKED if entry.workload else KeepReason.IN_USE, why)
+    if cause := next(_losses(entry, needed, context), None):
+        return KeptObject(entry, KeepReason.BLOCKED, cause, _BY_HAND)
+    users = next((kinds for kind, kinds in api.USERS.items() if kind.has(key)), ())
+    if unseen := [kind.resource for kind in users if not context.inventory.may_list(kind, key.namespace)]:
+        cause = f"we may not list {some(unseen)}, which may use it"
+        return KeptObject(entry, KeepReason.BY_HAND, cause, "The role knops-prune allows that")
+    return None
+
+
+def _losses(entry: DeletionCandidate, needed: Mapping[Key, str], context: RemovalContext) -> Iterator[str]:
     """Kubernetes deletes what an object owns along with it. These must not go that way."""
+    inventory = context.inventory
+    # What a controller made for it is a part of it, and prune_kinds covers that.
+    is_named = kind_names.matches(context.prune_kinds, entry.key)
     for owned in inventory.owned_by(entry.key):
         obj = inventory.objects[owned]
-        if not handler_of(owned).prunable:
-            yield f"it owns {owned}, which would be deleted with it"
-        elif owned in needed:
-            yield f"it owns {owned}, which {needed[owned]} still needs"
-        elif owned in inventory.around and comparison.was_changed(obj):
+        is_part = is_made_by_controller(obj) or owned not in inventory.around
+        if owned in needed:
+            yield f"it owns {owned}, and {needed[owned]}"
+        elif not is_part and (mark := keep_mark(obj)):
+            yield f"it owns {owned}, which is marked {mark}"
+        elif not (is_part and (is_named or entry.workload)) and (state := _outside_state(owned, context)):
+            yield f"it owns {owned}, whose deletion may also delete {state}"
+        elif not is_part and comparison.was_changed(obj):
             yield f"it owns {owned}, which somebody has changed at the target"
-    mounts_claim = entry.workload and any(map(api.VOLUME_CLAIM.has, inventory.graph.uses(entry.key)))
-    if (mounts_claim or api.STATEFUL_SET.has(entry.key)) and (
-        api.VOLUME_CLAIM.name,
-        entry.key.namespace,
-    ) in inventory.unreadable:
+    may_own_claim = api.STATEFUL_SET.has(entry.key) or any(map(api.VOLUME_CLAIM.has, inventory.graph.uses(entry.key)))
+    if may_own_claim and not inventory.may_list(api.VOLUME_CLAIM, entry.key.namespace):
         yield "it may own a volume claim, and we may not list those"
 
 
-def why_not_replace(key: Key, context: RemovalContext) -> str | None:
-    entry = candidate_at(context.inventory, key)
-    if kept := reason_in_itself(entry):
-        return kept.cause
-    needed = _needed([key], context) | dict.fromkeys(context.coming_objects, key)
-    return next(losses(entry, needed, context.inventory), None)
+def _would_be_published(parts: ServiceParts, wanted: Workload) -> bool:
+    """Whether somebody at the target has made the Service or a tag private. The labels would go with the objects."""
+    if label(wanted.manifest, names.VISIBILITY):
+        return False
+    if label(parts.service, names.VISIBILITY):
+        return names.VISIBILITY not in metadata.applied_keys(parts.service or {}, "labels")
+    private = private_addresses(parts.route or {})
+    tags = {target["tag"] for target in wanted.traffic} - set(wanted.private_tags)
+    # Where the whole cluster has no public domain, every address is private without any label.
+    return "" not in private and not tags.isdisjoint(private)
 
 
-def _order(to_delete: Mapping[Key, DeletionCandidate], inventory: Inventory) -> dict[Key, list[Key]]:
-    """What sends requests or events to a Service goes before it, and what it uses goes after it."""
-    graph = inventory.graph
-    after: dict[Key, list[Key]] = {key: [] for key in to_delete}
-    for key, entry in to_delete.items():
-        if entry.workload:
-            used = [*_kept_alive_by(key, graph), *(o for o in inventory.owned_by(key) if not graph.sends_to(o))]
-        else:
-            used = [*graph.uses(key), *graph.sends_to(key)]
-        for other in {*used, *graph.workloads_at(filter(is_service, used))} & to_delete.keys() - {key}:
-            after[other].append(key)
-    return after
+def _dependents(key: Key, to_delete: Collection[Key], inventory: Inventory) -> dict[Key, Object]:
+    owned = [other for other in inventory.owned_by(key) if other in inventory.around and other not in to_delete]
+    going = inventory.with_dependents(to_delete) if owned else set()
+    found = {other: inventory.objects[other] for other in sorted(owned) if other in going}
+    return {other: obj for other, obj in found.items() if not is_made_by_controller(obj)}
 
 
-def _missed(to_delete: Mapping[Key, DeletionCandidate], context: RemovalContext) -> Iterator[str]:
-    inventory = context.inventory
-    behind = {a: entry for entry in to_delete.values() if entry.workload for a in edges.addresses(entry.workload)}
-    if not behind:
-        return
-    going = inventory.with_dependents({*to_delete, *inventory.abandoned})
-    objects = {key: obj for key, obj in inventory.around.items() if key not in going} | dict(context.coming_objects)
-    # Old Revisions that serve nothing call nobody, so the templates stand for them.
-    workloads = {key: replace(w, revisions=[]) for key, w in inventory.workloads.items() if key not in going}
-    workloads |= {workload.key: workload for workload in context.coming_workloads}
-    hosts = calls.hosts(Bundle(list(workloads.values()), list(objects.values())))
-    addressed = {key: [host.key for host in named] for key, named in hosts.items()}
-    addressed |= {key: edges.points_at(obj) for key, obj in objects.items()}
-    for key, addresses in sorted(addressed.items()):
-        for title in sorted({behind[address].title for address in addresses if address in behind}):
-            yield f"{key} stays and still has the address of {title}, which goes"
+def _not_listed(to_delete: Collection[Key], inventory: Inventory) -> tuple[str, ...]:
+    namespaces = {key.namespace for key in to_delete if any(kind.has(key) for kind in api.USERS)}
+    return tuple(sorted({kind.resource for kind, namespace in inventory.unreadable if namespace in namespaces}))

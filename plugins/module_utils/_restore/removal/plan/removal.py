@@ -26,6 +26,8 @@ class DeletionCandidate:
     # Both are None unless it is a Service, or a Configuration that stands alone.
     parts: ServiceParts | None = None
     workload: Workload | None = None
+    # What Kubernetes deletes along with it, but for what controllers made.
+    dependents: Mapping[Key, Object] = field(default_factory=dict)
 
     @property
     def key(self) -> Key:
@@ -66,3 +68,7 @@ class RemovalPlan:
     namespaces: frozenset[str] = frozenset()
     # A sentence for each thing that stays and still calls, or sends to, a Service that goes.
     missed: tuple[str, ...] = ()
+    # The further resources that might have used a deletion, and that we may not list.
+    not_listed: tuple[str, ...] = ()
+    # What has this origin and is not at the source, but came from another cluster.
+    of_other_cluster: tuple[Key, ...] = ()

@@ -27,8 +27,8 @@ def of(candidate: DeletionCandidate, outcome: Outcome, message: str) -> Result:
 
 
 def _deletion(candidate: DeletionCandidate) -> str:
-    revisions = sorted(candidate.parts.revisions) if candidate.parts else []
-    return f"delete {candidate.key.kind} {candidate.key.name}" + (f", with {', '.join(revisions)}" if revisions else "")
+    along = [*sorted(candidate.parts.revisions if candidate.parts else []), *map(str, candidate.dependents)]
+    return f"delete {candidate.key.kind} {candidate.key.name}" + (f", with {', '.join(along)}" if along else "")
 
 
 def _why(settings: Settings) -> str:

@@ -27,7 +27,8 @@ def not_in_source(wanted: Wanted, objects: Iterable[Object], origin: str) -> set
     # A Service, its Configuration and its Route share one name.
     names_of_workloads = [key for key in taken if key.group == SERVING_GROUP and not api.DOMAIN_MAPPING.has(key)]
     taken |= {key._replace(kind=kind) for key in names_of_workloads for kind in ("Service", "Configuration")}
-    return {key for obj in objects if (key := key_of(obj)) not in taken and is_ours(obj, origin)}
+    gone = [obj for obj in objects if key_of(obj) not in taken and is_ours(obj, origin)]
+    return {key_of(obj) for obj in gone if wanted.covered is None or wanted.covered.may_have_brought(obj)}
 
 
 def for_prune(wanted: Wanted, inventory: Inventory, origin: str) -> set[Key]:

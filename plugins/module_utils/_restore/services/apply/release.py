@@ -6,14 +6,14 @@ from __future__ import annotations
 import threading
 from typing import NamedTuple
 
-from ...._backup.selection import Selection
 from ...._core.errors import KnopsError
-from ...._core.objects import Key, Object, uid
+from ...._core.objects import Key, Object, key_of, uid
 from ...._core.outcome import Outcome
 from ...._core.parallel import each
 from ...._core.progress import Progress
 from ...._core.traffic import split
 from ...._kinds import api
+from ...._source.options import ExportOptions
 from ...run.context import Run
 from ...run.tally import Tally
 from ...settings import Settings
@@ -32,13 +32,19 @@ class Released(NamedTuple):
     services: list[Object]
 
 
-def release_holds(target: Target, selection: Selection, settings: Settings, progress: Progress) -> Released:
+def release_holds(target: Target, options: ExportOptions, settings: Settings, progress: Progress) -> Released:
     target.cluster.require_knative()
-    namespaces = selection.namespaces or [target.cluster.namespace]
+    selection = options.with_namespaces(target.cluster.namespace).selection
+    namespaces = selection.namespaces or _namespaces_with_configurations(target)
     target.load(namespaces)
     keys = [key for key, obj in target.held(namespaces).items() if selection.covers_object(obj)]
     run = Run(target, progress, Tally(len(keys), progress, settings.check_mode), threading.Event())
     return Released(namespaces, each(lambda key: _entry(key, run, settings), keys))
+
+
+def _namespaces_with_configurations(target: Target) -> list[str]:
+    listed, _version = target.cluster.listing(api.CONFIGURATION, "", only_metadata=True)
+    return sorted({key_of(obj).namespace for obj in listed})
 
 
 def _entry(key: Key, run: Run, settings: Settings) -> Object:

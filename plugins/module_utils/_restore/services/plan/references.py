@@ -4,19 +4,22 @@
 from __future__ import annotations
 
 from ...._core.bundle import Workload
-from ...._core.objects import Key
+from ...._core.objects import Key, Object
 from ...._kinds import pods
-from ...._kinds.pods import references
 from ...._kinds.service_account import is_default_account
 
 
 def required(workload: Workload) -> set[Key]:
     """Without these no pod starts of a Revision that will serve, or of the template."""
     serving = {workload.latest_ready, *(target["revision"] for target in workload.traffic)}
-    pods = [revision.spec for revision in workload.revisions if revision.name in serving]
-    found = {use.key for pod in pods for use in references(pod, workload.namespace) if not use.optional}
+    specs = [revision.spec for revision in workload.revisions if revision.name in serving]
+    found = {key for pod in specs for key in used_by(pod, workload.namespace)}
     account = account_of(workload)
     return found | {account} if account else found
+
+
+def used_by(pod: Object, namespace: str) -> set[Key]:
+    return {use.key for use in pods.references(pod, namespace) if not use.optional}
 
 
 def account_of(workload: Workload) -> Key | None:
