@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Send one HTTP request. The only code with a socket."""
+"""Send one HTTP request. The only code with a socket. The kubernetes package's client takes too long to import."""
 
 from __future__ import annotations
 
-import base64
 import importlib.util
 import os
 import ssl
@@ -17,7 +16,7 @@ from urllib.parse import unquote, unquote_to_bytes, urlsplit
 from .._core.errors import KnopsError, require
 from .login import impersonation, proxies
 from .login.connection import shown
-from .login.credential import Credential
+from .login.credential import Credential, basic
 from .login.kubeconfig import Context, material
 
 _CONNECT_SECONDS = 10
@@ -129,12 +128,12 @@ class Transport:
     def _through_proxy(self, settings: dict[str, Any]) -> Any:
         scheme, _separator, address = shown(self._proxy).partition("://")
         login = self._proxy.partition("://")[2].rpartition("@")[0]
+        name, _colon, password = login.partition(":")
         if scheme in ("socks5", "socks5h"):
             require("socks", "PySocks")
-            name, _colon, password = map(unquote, login.partition(":"))
             manager = require("urllib3.contrib.socks", "PySocks").SOCKSProxyManager
             # With "h" the proxy looks up the host's name, as it always does for kubectl.
-            return manager(f"socks5h://{address}", name or None, password or None, **settings)
+            return manager(f"socks5h://{address}", unquote(name) or None, unquote(password) or None, **settings)
         if scheme not in ("http", "https"):
             raise KnopsError(
                 f"The proxy {shown(self._proxy)} is no HTTP or SOCKS5 proxy",
@@ -145,8 +144,7 @@ class Transport:
             settings["proxy_ssl_context"] = self._tls(None)
             settings["proxy_ssl_context"].load_default_certs()
         if login:
-            basic = base64.b64encode(unquote_to_bytes(login if ":" in login else login + ":")).decode()
-            settings["proxy_headers"] = {"Proxy-Authorization": "Basic " + basic}
+            settings["proxy_headers"] = {"Proxy-Authorization": basic(*map(unquote_to_bytes, (name, password)))}
         return self._urllib3.ProxyManager(shown(self._proxy), **settings)
 
     def _tls(self, certificate: bytes | None) -> ssl.SSLContext:

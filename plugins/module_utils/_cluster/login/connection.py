@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Turn a task's connection options, or else the environment, into one context."""
+"""Turn a task's options, or the environment, into a context. The kubernetes package sends tokens over plain HTTP."""
 
 from __future__ import annotations
 

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import base64
 import math
 from dataclasses import dataclass, field
 
@@ -25,3 +26,7 @@ def bearer(token: object) -> str:
     if not (text.isascii() and text.isprintable()):
         raise KnopsError("The token holds a line break or another character that no token has", "Copy it again")
     return "Bearer " + text
+
+
+def basic(name: bytes, password: bytes) -> str:
+    return "Basic " + base64.b64encode(name + b":" + password).decode()

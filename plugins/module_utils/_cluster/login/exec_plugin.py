@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Run a kubeconfig's credential plugin. No error quotes its standard output, which holds the credential."""
+"""Run a credential plugin. The kubernetes package hides its prompt, and goes on with no login when it fails."""
 
 from __future__ import annotations
 
@@ -29,20 +29,16 @@ _EXTENSION = "client.authentication.k8s.io/exec"
 _WAY_OUT = "Check that it is installed and that you are logged in"
 
 
-class _Failed(Exception):
-    def __init__(self, reason: str, way_out: str = _WAY_OUT) -> None:
-        self.reason, self.way_out = reason, way_out
-
-
 def credential(context: Context, notices: Notices) -> Credential:
+    """No error quotes the plugin's standard output, which holds the credential."""
     plugin = context.user["exec"]
     command = plugin.get("command") if isinstance(plugin, dict) else "(malformed)"
     title = f"The credential plugin {command} of context {context.name}"
     try:
         output = _run(_start(plugin, context), lambda line: notices.say(f"{title} says: {line}"))
         return _read(output, plugin["apiVersion"])
-    except _Failed as failure:
-        raise KnopsError(f"{title} failed: {failure.reason.rstrip('.')}", failure.way_out) from None
+    except KnopsError as error:
+        raise KnopsError(f"{title} failed: {error.cause.rstrip('.')}", error.way_out or _WAY_OUT) from None
 
 
 def _start(plugin: Object, context: Context) -> subprocess.Popen[bytes]:
@@ -62,9 +58,9 @@ def _start(plugin: Object, context: Context) -> subprocess.Popen[bytes]:
         )
     except OSError as error:
         hint = _excerpt(str(plugin.get("installHint") or "").encode())
-        raise _Failed(f"{error.strerror}. {hint}".strip()) from None
+        raise KnopsError(f"{error.strerror}. {hint}".strip()) from None
     except (LookupError, TypeError, AttributeError, ValueError):
-        raise _Failed(
+        raise KnopsError(
             "its entry is malformed", "Give exec a command and an apiVersion, and lists for args and env"
         ) from None
 
@@ -95,14 +91,14 @@ def _run(process: subprocess.Popen[bytes], show: Callable[[str], None]) -> bytes
                     show(line)
                 shown = len(said)
                 if time.monotonic() >= deadline:
-                    raise _Failed(
+                    raise KnopsError(
                         f"it gave no answer in {WAIT_SECONDS:.0f} s. {_excerpt(said)}".strip(),
                         "Log in first, as by running kubectl with this context, or use a login that asks nothing",
                     )
         finally:
             process.kill()
     if process.returncode:
-        raise _Failed(f"process returned {process.returncode}. {_excerpt(said)}".strip())
+        raise KnopsError(f"process returned {process.returncode}. {_excerpt(said)}".strip())
     return output
 
 
@@ -113,13 +109,13 @@ def _read(output: bytes, api_version: str) -> Credential:
         token, certificate, key = map(status.get, ("token", "clientCertificateData", "clientKeyData"))
         expires_at = _seconds(status["expirationTimestamp"]) if status.get("expirationTimestamp") else float("inf")
     except (ValueError, LookupError, TypeError, AttributeError):
-        raise _Failed("its output is no ExecCredential") from None
+        raise KnopsError("its output is no ExecCredential") from None
     if reply.get("apiVersion", api_version) != api_version:
-        raise _Failed(f"it does not answer in {api_version}", "Correct the apiVersion of exec, or update the plugin")
+        raise KnopsError(f"it does not answer in {api_version}", "Correct the apiVersion of exec, or update the plugin")
     if bool(certificate) != bool(key):
-        raise _Failed("it gave only one of a certificate and its key")
+        raise KnopsError("it gave only one of a certificate and its key")
     if not token and not certificate:
-        raise _Failed("it gave neither a token nor a certificate")
+        raise KnopsError("it gave neither a token nor a certificate")
     left = expires_at - time.time()
     return Credential(
         bearer(token) if token else None,

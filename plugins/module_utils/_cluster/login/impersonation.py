@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The headers that make a request act as another user."""
+"""The headers that make a request act as another user. The kubernetes package ignores these fields."""
 
 from __future__ import annotations
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Find one context in kubeconfig files, as kubectl does. No error quotes their content: it holds credentials.
 
-docs/connections.md says why the kubernetes package's loader does not do this.
+The kubernetes package fails on UTF-16 and on a second document, and importing it would slow every task down.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from __future__ import annotations
 import base64
 import copy
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -49,23 +50,18 @@ def load(kubeconfig: object, context: str | None) -> Context:
         return _choose([(document, None)], context, "the given kubeconfig")
     paths = [Path(os.path.expanduser(part)) for part in kubeconfig.strip().split(os.pathsep) if part]
     present = [path for path in paths if os.path.exists(path)] or paths
-    return _choose([(_read(path), path.absolute()) for path in present], context, f"the kubeconfig {kubeconfig}")
+    documents = [(parse(_read(path, "kubeconfig"), str(path)), path.absolute()) for path in present]
+    return _choose(documents, context, f"the kubeconfig {kubeconfig}")
 
 
 def material(entry: Object, name: str) -> bytes | None:
     """A kubeconfig field that is either a file or, with "-data", base64."""
+    if not entry.get(name + "-data"):
+        return _read(str(entry[name]), name) if entry.get(name) else None
     try:
-        if entry.get(name + "-data"):
-            return base64.b64decode(entry[name + "-data"])
-        if entry.get(name):
-            return Path(entry[name]).read_bytes()
-    except OSError as error:
-        path = str(entry[name])
-        shown = "(not a path)" if "\n" in path or len(path) > 300 else path
-        raise KnopsError(f"Cannot read the {name} {shown}: {error.strerror}", "Give a readable file's path") from None
+        return base64.b64decode(entry[name + "-data"])
     except (TypeError, ValueError):
         raise KnopsError(f"The kubeconfig's {name}-data is not base64", "Get a new kubeconfig") from None
-    return None
 
 
 def parse(data: bytes, origin: str) -> Object:
@@ -94,18 +90,17 @@ def _loader(yaml: Any) -> Any:
     return loader
 
 
-def _read(path: Path) -> Object:
+def _read(path: Path | str, what: str) -> bytes:
     try:
-        data = path.read_bytes()
+        return Path(path).read_bytes()
     except (OSError, ValueError) as error:
         # A very long "path" is content that was pasted in its place.
-        shown = str(path) if len(str(path)) < 300 else "that was given"
+        shown = "(not a path)" if "\n" in str(path) or len(str(path)) >= 300 else path
         reason = getattr(error, "strerror", None) or "not a path"
-        raise KnopsError(f"Cannot read the kubeconfig {shown}: {reason}", "Give the path of a readable one") from None
-    return parse(data, str(path))
+        raise KnopsError(f"Cannot read the {what} {shown}: {reason}", "Give a readable file's path") from None
 
 
-def _choose(documents: list[tuple[Object, Path | None]], name: str | None, origin: str) -> Context:
+def _choose(documents: Sequence[tuple[Object, Path | None]], name: str | None, origin: str) -> Context:
     """Of entries with one name, and of current contexts, the first file's counts."""
     entries: dict[str, dict[str, Object]] = {section: {} for section in _SECTIONS}
     user_files: dict[str, Path | None] = {}

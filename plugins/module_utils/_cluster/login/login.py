@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Choose a user's credential as kubectl does. One that expires is renewed once, for all threads."""
+"""Choose and renew a credential. The kubernetes package ranks token over tokenFile, and runs needless plugins."""
 
 from __future__ import annotations
 
-import base64
 import copy
 import threading
 import time
@@ -12,7 +11,7 @@ from dataclasses import replace
 from ..._core.errors import KnopsError, require
 from ..notices import Notices
 from . import exec_plugin, oidc
-from .credential import Credential, bearer
+from .credential import Credential, basic, bearer
 from .kubeconfig import Context, material
 
 _TOKEN_FILE_SECONDS = 60.0
@@ -21,6 +20,8 @@ _FAILURE_SECONDS = 2.0
 
 
 class Login:
+    """A credential that expires is renewed once, for all threads."""
+
     def __init__(self, context: Context, notices: Notices) -> None:
         self._context = context
         self._notices = notices
@@ -73,8 +74,7 @@ def _credential(context: Context, notices: Notices) -> Credential:
     if user.get("token"):
         return Credential(bearer(user["token"]), certificate)
     if user.get("username"):
-        basic = base64.b64encode(f"{user['username']}:{user.get('password') or ''}".encode()).decode()
-        return Credential("Basic " + basic, certificate)
+        return Credential(basic(str(user["username"]).encode(), str(user.get("password") or "").encode()), certificate)
     if provider := user.get("auth-provider"):
         if isinstance(provider, dict) and provider.get("name") == "oidc":
             return replace(oidc.credential(context, notices), certificate=certificate)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""A kubeconfig's "auth-provider: oidc": use its ID token, and trade the refresh token for a new one when it expires."""
+"""Use and refresh an OIDC ID token. The kubernetes package sends the expired one when the refresh fails."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from ..._core.objects import Object
 from ..notices import Notices
 from ..transport import Dropped, Transport
 from . import saved_tokens
-from .credential import Credential, bearer
+from .credential import Credential, basic, bearer
 from .kubeconfig import Context
 
 _MARGIN_SECONDS = 10.0
@@ -32,13 +32,13 @@ def credential(context: Context, notices: Notices) -> Credential:
         raise _failure(context, "it has no config")
     if not _is_fresh(config):
         # A refresh token may work only once. So nobody else may spend it meanwhile, and the new one must be saved.
-        with saved_tokens.locked(context) as store:
-            config.update(store.read())
+        with saved_tokens.locked(context) as unwritable:
+            config.update(saved_tokens.read(context))
             if not _is_fresh(config):
                 tokens = _refresh(context, config)
                 is_replaced = tokens.get("refresh-token", config["refresh-token"]) != config["refresh-token"]
                 config.update(tokens)
-                if (problem := store.save(tokens)) and is_replaced:
+                if (problem := unwritable or saved_tokens.save(context, tokens)) and is_replaced:
                     notices.warn(
                         f"The new refresh token of context {context.name} is not saved, since {problem}. If the old "
                         "one worked only once, log in again, and give the path of a kubeconfig that can be written."
@@ -70,9 +70,9 @@ def _refresh(context: Context, config: Object) -> dict[str, str]:
     endpoint = _token_endpoint(context, config)
     client, secret = str(config["client-id"]), str(config.get("client-secret") or "")
     form = {"grant_type": "refresh_token", "refresh_token": config["refresh-token"]}
-    basic = base64.b64encode(f"{quote_plus(client)}:{quote_plus(secret)}".encode()).decode()
+    header = basic(quote_plus(client).encode(), quote_plus(secret).encode())
     # Providers differ in where they want the client's name. Like kubectl, try the header and then the form.
-    response, reply = _ask(context, config, endpoint, form, "Basic " + basic)
+    response, reply = _ask(context, config, endpoint, form, header)
     if response.status != 200 or reply.get("error"):
         named = {"client_id": client, "client_secret": secret} if secret else {"client_id": client}
         second = _ask(context, config, endpoint, form | named)

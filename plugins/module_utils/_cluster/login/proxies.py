@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Choose the proxy for a server, as kubectl does."""
+"""Choose the proxy for a server, as kubectl does. The kubernetes package lets NO_PROXY undo a proxy-url."""
 
 from __future__ import annotations
 
