@@ -1,21 +1,16 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""kn_import restores from each file that people have, and from the backup of the first release."""
+"""kn_import restores from each file that people have."""
 
-import base64
 import copy
 import gzip
 import json
-from pathlib import Path
 
 import pytest
-import yaml
 
-from tests.fixtures.objects import PASSWORD, as_list, as_tar, as_yaml, velero_members
-from tests.support import histories, judge, modules, tools
-from tests.support.knative import KNATIVE, LATEST, image_of, manifest, ready, side_by_side, split, template, to, urls
+from tests.fixtures.objects import as_list, as_tar, as_yaml, velero_members
+from tests.support import histories, judge, modules
+from tests.support.knative import LATEST, manifest, ready, side_by_side, template, to
 from tests.support.recorder import Recorder
-
-FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 
 @pytest.fixture(scope="module")
@@ -152,54 +147,6 @@ def test_a_tree_follows_the_cluster_and_restores(source, target, namespace, reco
         judge.assert_restored(source, target, namespace, name, recorder=recorder, deploys=0)
 
 
-@pytest.fixture
-def domain(target, namespace):
-    """A claim is cluster-wide, so it needs a name of its own and outlives the namespace."""
-    yield f"cart.{namespace}.example"
-    target.delete("ClusterDomainClaim", None, f"cart.{namespace}.example")
-
-
-def test_the_backup_of_the_first_release_restores(target, namespace, recorder, domain):
-    src = FIXTURES / "backup-v1.yaml"
-    options = {
-        "identity": FIXTURES / "backup-v1-test-key.txt",
-        "domain_map": {"cart.first-release.example": domain},
-        "on_operator_owned": "detach",
-    }
-    restore(target, src, namespace, **options)
-
-    found = target.snapshots(namespace)
-    assert {name: recorder.splits(name) for name in found} == {
-        "camel": [[("camel-00001", 100, "")]],
-        "cart": [[("cart-00001", 0, "admin"), ("cart-00002", 80, "stable"), ("cart-00007", 20, "")]],
-        "mailer": [[("mailer-00001", 100, "")]],
-        "pay": [[("pay-blue", 100, "")]],
-    }
-    cart = next(entry for entry in yaml.safe_load(src.read_text())["services"] if entry["latestReady"] == "cart-00007")
-    assert {
-        name: (image_of(revision), int(revision["metadata"]["labels"][KNATIVE + "configurationGeneration"]))
-        for name, revision in found["cart"].revisions.items()
-    } == {revision["name"]: (revision["digests"][0], revision["generation"]) for revision in cart["revisions"]}
-    assert found["pay"].revisions.keys() == {"pay-blue", "pay-green"}
-    addresses = {**urls(found["cart"].route), "pay": urls(found["pay"].route)[""]}
-    assert {name for name, url in addresses.items() if url.endswith(".svc.cluster.local")} == {"admin", "pay"}
-    assert split(target.wait("Route", namespace, "jobs", ready)) == [("batch-00001", 100, "")]
-
-    assert target.get("Namespace", None, namespace)["metadata"]["labels"]["team"] == "retail"
-    assert base64.b64decode(target.get("Secret", namespace, "login")["data"]["password"]).decode() == PASSWORD
-    settings = target.get("ConfigMap", namespace, "settings")
-    assert settings["data"] == {"MONTH": "08", "GREETING": "Grüße, {{ name }}", "motd": "one\ntwo\n"}
-    assert settings["binaryData"] == {"logo": "AAEC/w=="}
-    assert target.get("DomainMapping", namespace, domain)["spec"]["ref"]["namespace"] == namespace
-    assert target.get("ClusterDomainClaim", None, domain)["spec"]["namespace"] == namespace
-    others = {"ServiceAccount": "runner", "PersistentVolumeClaim": "files"}
-    others |= {"Broker": "hub", "Trigger": "paid", "SinkBinding": "mailer"}
-    assert [kind for kind, name in others.items() if not target.get(kind, namespace, name)] == []
-
-    assert not restore(target, src, namespace, **options)["changed"]
-    assert judge.deploy_fault(target, namespace, "cart", 1) is None
-
-
 def test_a_file_whose_last_deploy_failed_leaves_the_traffic_with_the_revision_that_served(target, namespace, tmp_path):
     failed = {
         "apiVersion": "serving.knative.dev/v1",
@@ -225,14 +172,3 @@ def test_a_file_whose_last_deploy_failed_leaves_the_traffic_with_the_revision_th
     modules.succeed("kn_import", **options)
     served = target.get("Route", namespace, "quote")["status"]["traffic"]
     assert [(entry["revisionName"], entry["percent"]) for entry in served] == [("quote-old", 100)]
-
-
-def test_the_backup_of_release_1_1_restores(target, namespace, recorder):
-    restore(target, FIXTURES / "backup-1.1.yaml", namespace, identity=FIXTURES / "backup-v1-test-key.txt")
-
-    assert recorder.splits("cart") == [[("cart-00001", 90, "stable"), ("cart-00002", 10, "")]]
-    assert base64.b64decode(target.get("Secret", namespace, "login")["data"]["password"]).decode() == PASSWORD
-    assert target.get("ConfigMap", namespace, "settings")["data"] == {"MONTH": "08"}
-    assert target.get("networking.k8s.io/v1/NetworkPolicy", namespace, "deny")["spec"]["policyTypes"] == ["Ingress"]
-    assert target.get("Namespace", None, namespace)["metadata"]["annotations"] == {"linkerd.io/inject": "enabled"}
-    assert judge.tool_fault(tools.kubectl_apply, target, namespace, "cart") is None

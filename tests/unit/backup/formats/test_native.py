@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Our own format, its schema, and the backup that every release must open."""
+"""Our own format and its schema."""
 
 import copy
 import json
@@ -9,17 +9,15 @@ from pathlib import Path
 import jsonschema
 import pytest
 import yaml
-from ansible_collections.knops.knative.plugins.module_utils._backup import sealing
 from ansible_collections.knops.knative.plugins.module_utils._backup.formats import native
-from ansible_collections.knops.knative.plugins.module_utils._backup.formats.read import read_bundle
 from ansible_collections.knops.knative.plugins.module_utils._backup.formats.render import render
 from ansible_collections.knops.knative.plugins.module_utils._core.bundle import Coverage
 from ansible_collections.knops.knative.plugins.module_utils._core.errors import KnopsError
 
-from tests.fixtures.objects import ENCODED, as_yaml, bundle_of, config_map, shop, thing
+from tests.fixtures.objects import as_yaml, bundle_of, config_map, shop, thing
+from tests.promises.releases import BACKUPS
 
 ROOT = Path(__file__).parents[4]
-FIXTURE = ROOT / "tests/fixtures/backup-v1.yaml"
 SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "schemas/backup-v1.schema.json").read_text()))
 
 
@@ -147,7 +145,8 @@ def test_a_backup_that_contradicts_itself_is_refused(path, value, said):
 def test_the_schema_takes_what_we_write_and_describes_every_field():
     SCHEMA.check_schema(SCHEMA.schema)
     SCHEMA.validate(document())
-    SCHEMA.validate(yaml.safe_load(FIXTURE.read_text()))
+    for backup in BACKUPS.values():
+        SCHEMA.validate(yaml.safe_load(backup.read_text()))
     services = document()["services"]
     written = {"service": services, "revision": [revision for entry in services for revision in entry["revisions"]]}
     covered = native.to_document(replace(bundle_of(shop()), coverage=Coverage(("shop",), unread=("Triggers",))))
@@ -155,14 +154,3 @@ def test_the_schema_takes_what_we_write_and_describes_every_field():
     assert SCHEMA.schema["properties"].keys() == covered.keys()
     for name, entries in written.items():
         assert SCHEMA.schema["$defs"][name]["properties"].keys() == {field for entry in entries for field in entry}
-
-
-def test_the_backup_of_the_first_release_opens_and_is_written_again_unchanged():
-    """Never write that file anew: it stands for the backups that users hold."""
-    bundle = read_bundle(str(FIXTURE))
-    assert ([w.name for w in bundle.workloads], bundle.warnings) == (["batch", "camel", "cart", "mailer", "pay"], [])
-    # A field that a later reader forgot would pass through unread.
-    assert not any(part.unknown for w in bundle.workloads for part in (bundle, w, *w.revisions))
-    assert native.to_document(bundle) == yaml.safe_load(FIXTURE.read_text())
-    opened = sealing.unseal(bundle, str(FIXTURE.with_name("backup-v1-test-key.txt")))
-    assert [obj["data"] for obj in opened.objects if obj["kind"] == "Secret"] == [{"password": ENCODED}]
