@@ -8,7 +8,7 @@ from pathlib import Path
 
 ASK = """
 from kubernetes import client, config
-client.VersionApi(config.new_client_from_config()).get_code_without_preload_content(_request_timeout=5)
+client.VersionApi(config.new_client_from_config()).get_code(_preload_content=False, _request_timeout=5)
 """
 
 
