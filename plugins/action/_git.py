@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from ansible.plugins.action.normal import ActionModule as NormalAction
@@ -11,6 +12,9 @@ from ansible.utils.display import Display
 
 class ActionModule(NormalAction):  # type: ignore[misc]
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        if self._connection.transport == "local":
+            # Each task runs in a child of the playbook's process.
+            self._task.args = {**self._task.args, "run_pid": os.getppid()}
         result: dict[str, Any] = super().run(tmp, task_vars)
         if result.get("commit") and not self._task.no_log:
             Display().display(f"{'Pushed' if result.get('changed') else 'Reading'} commit {result['commit']}")

@@ -34,6 +34,9 @@ options:
   folder:
     description: For V(push), the RV(folder) that V(open) returned.
     type: str
+  run_pid:
+    description: The process of the playbook, which the action plugin sets. A clone is cleared once that has ended.
+    type: int
 """
 
 EXAMPLES = r"""
@@ -75,6 +78,7 @@ ARGUMENTS: Object = {
         "version": {"type": "str"},
         "at": {"type": "str"},
         "folder": {"type": "str"},
+        "run_pid": {"type": "int"},
     },
     "required_if": [("step", "read", ["repository"]), ("step", "open", ["repository"]), ("step", "push", ["folder"])],
 }
