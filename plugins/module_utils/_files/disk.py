@@ -5,12 +5,18 @@ from __future__ import annotations
 
 import contextlib
 import errno
+import fcntl
 import os
+import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import IO
 
 from .._core.errors import KnopsError
-from . import files
+from . import files, pending
+
+_TEMPORARY = re.compile(r"\.knops-[a-z0-9_]{8}")
+_LOCK = ".knops-lock"
 
 
 def check_folder(folder: str, dest: str) -> None:
@@ -25,7 +31,7 @@ def check_folder(folder: str, dest: str) -> None:
 
 def holds(path: str, data: bytes) -> bool:
     try:
-        with open(path, "rb") as file:
+        with open(pending.current(path) or "", "rb") as file:
             return file.read(len(data) + 1) == data
     except OSError:
         return False
@@ -33,62 +39,120 @@ def holds(path: str, data: bytes) -> bool:
 
 def replace(path: str, data: bytes, mode: int = 0o600) -> None:
     """Atomically. A link stays a link."""
-    change({path: data}, mode)
-
-
-def change(contents: Mapping[str, bytes | None], mode: int = 0o600) -> None:
-    """Replace each file, or remove it for None. All are on the disk before the first takes its place.
-
-    So a full disk changes nothing, where half of a tree's files would disagree with the other half.
-    """
-    staged: dict[str, str] = {}
-    try:
-        for path, data in contents.items():
-            if data is not None:
-                _stage(path, data, mode, staged)
-        for path in list(staged):
-            _put_in_place(staged[path], path)
-            del staged[path]
-    finally:
-        for temporary in staged.values():
+    files.check_path(path)
+    real = os.path.realpath(path)
+    clear_temporary_files(os.path.dirname(real))
+    with _writing(path, "it is as it was"):
+        os.makedirs(os.path.dirname(real), exist_ok=True)
+        descriptor, temporary = tempfile.mkstemp(prefix=".knops-", dir=os.path.dirname(real))
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                _lock(file)
+                os.fchmod(descriptor, mode)
+                _fill(file, data)
+                os.replace(temporary, real)
+        finally:
             with contextlib.suppress(OSError):
                 os.unlink(temporary)
-    for path, data in contents.items():
-        if data is None:
-            _remove(path)
 
 
-def _stage(path: str, data: bytes, mode: int, staged: dict[str, str]) -> None:
-    files.check_path(path)
-    folder = os.path.dirname(os.path.realpath(path))
-    try:
-        os.makedirs(folder, exist_ok=True)
-        descriptor, staged[path] = tempfile.mkstemp(prefix=".knops-", dir=folder)
-        with os.fdopen(descriptor, "wb") as file:
-            os.fchmod(descriptor, mode)
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-    except OSError as error:
-        raise _not_written(path, error) from None
+def clear_temporary_files(folder: str) -> None:
+    """Those of runs that were killed. A run that is alive has locked its own before it writes to it."""
+    with contextlib.suppress(OSError):
+        for name in filter(_TEMPORARY.fullmatch, os.listdir(folder)):
+            with contextlib.suppress(OSError), open(os.path.join(folder, name), "r+b") as file:
+                if os.fstat(file.fileno()).st_size:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    os.unlink(file.name)
 
 
-def _put_in_place(temporary: str, path: str) -> None:
-    try:
-        os.replace(temporary, os.path.realpath(path))
-    except OSError as error:
-        raise _not_written(path, error) from None
+def change_tree(top: str, contents: Mapping[str, bytes | None]) -> None:
+    """Replace each file, or remove it for None: all of them or none, in the way that pending.py describes."""
+    with _writing(top, "it is as it was"), _alone_in(top):
+        _settle(top)
+        if not contents:
+            return
+        try:
+            for path, data in contents.items():
+                _create(pending.new_file(path), data or b"")
+            _create(os.path.join(top, pending.MARK), b"")
+        finally:
+            _settle(top)
 
 
-def _not_written(path: str, error: OSError) -> KnopsError:
-    way_out = (
-        "make room, or choose another dest" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "choose another dest"
-    )
-    return KnopsError(f"Cannot write {path} ({error.strerror}); it is as it was", way_out)
+def _settle(top: str) -> None:
+    """Finish a change that has made its mark, and take back one that has not."""
+    mark = os.path.join(top, pending.MARK)
+    is_marked = os.path.exists(mark)
+    below = [entry.path for entry in os.scandir(top) if entry.is_dir() and not entry.name.startswith(".")]
+    with _writing(top, "the next export finishes the change" if is_marked else "it is as it was"):
+        for folder in (top, *below):
+            clear_temporary_files(folder)
+            for name in pending.with_new(os.listdir(folder)):
+                _settle_file(os.path.join(folder, name), is_marked)
+        if is_marked:
+            os.unlink(mark)
 
 
-def _remove(path: str) -> None:
-    try:
+def _settle_file(path: str, is_marked: bool) -> None:
+    new = pending.new_file(path)
+    if not os.path.isfile(new):
+        return
+    if is_marked and os.path.getsize(new):
+        os.replace(new, os.path.realpath(path))
+        return
+    if is_marked and os.path.lexists(path):
         os.unlink(path)
+    os.unlink(new)
+
+
+@contextlib.contextmanager
+def _alone_in(top: str) -> Iterator[None]:
+    """Wait until no other run changes the tree."""
+    os.makedirs(top, exist_ok=True)
+    path = os.path.join(top, _LOCK)
+    while True:
+        with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600), "wb") as file:
+            _lock(file)
+            if _is_still_at(path, file):
+                try:
+                    yield
+                finally:
+                    os.unlink(path)
+                return
+
+
+def _is_still_at(path: str, file: IO[bytes]) -> bool:
+    """The run that we waited for removes the file that it had locked."""
+    try:
+        return os.path.samestat(os.stat(path), os.fstat(file.fileno()))
+    except FileNotFoundError:
+        return False
+
+
+def _lock(file: IO[bytes]) -> None:
+    """Until the file is closed, or the run is killed. A file system without locks must still take a backup."""
+    with contextlib.suppress(OSError):
+        fcntl.flock(file, fcntl.LOCK_EX)
+
+
+def _create(path: str, data: bytes) -> None:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+        _fill(file, data)
+
+
+def _fill(file: IO[bytes], data: bytes) -> None:
+    file.write(data)
+    file.flush()
+    os.fsync(file.fileno())
+
+
+@contextlib.contextmanager
+def _writing(path: str, state: str) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
-        raise KnopsError(f"Cannot remove {path} ({error.strerror}), which is out of date", "remove it") from None
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        way_out = "make room, or choose another dest" if is_full else "choose another dest"
+        raise KnopsError(f"Cannot write {path} ({error.strerror}); {state}", way_out) from None

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from typing import IO, NamedTuple, cast
 
 from .._core.errors import KnopsError
-from . import limits
+from . import limits, pending
 
 _GZIP = b"\x1f\x8b"
 _TEXT = (".yaml", ".yml", ".json", ".jsonl", ".ndjson")
@@ -46,7 +46,7 @@ def below(src: str, chooser: Callable[[], Wanted]) -> Iterator[File]:
             yield from _contents(src, chooser, named=True)
             return
         paths = listed(src)
-        if sum(map(os.path.getsize, paths)) > limits.ARCHIVE_BYTES:
+        if sum(os.path.getsize(pending.current(path) or path) for path in paths) > limits.ARCHIVE_BYTES:
             raise limits.too_big(src, limits.ARCHIVE_BYTES)
         for path in filter(chooser(), paths):
             yield from _contents(path, chooser, named=False)
@@ -69,15 +69,19 @@ def listed(folder: str) -> list[str]:
         real = {name: os.path.realpath(os.path.join(parent, name)) for name in sorted(folders) if name[0] != "."}
         folders[:] = [name for name, path in real.items() if path not in visited]
         visited.update(real.values())
-        found += [os.path.join(parent, n) for n in sorted(names) if n[0] != "." and n.lower().endswith(_TEXT + _PACKED)]
+        visible = [
+            name for name in pending.with_new(names) if name[0] != "." and name.lower().endswith(_TEXT + _PACKED)
+        ]
+        found += filter(pending.current, (os.path.join(parent, name) for name in visible))
     return found
 
 
 def _contents(path: str, chooser: Callable[[], Wanted], named: bool) -> Iterator[File]:
-    status = os.stat(path)
+    current = pending.current(path) or path
+    status = os.stat(current)
     if not stat.S_ISREG(status.st_mode):
         raise KnopsError(f"{path} is neither a file nor a folder", "save its content to a file first")
-    with open(path, "rb") as raw:
+    with open(current, "rb") as raw:
         packed = raw.read(2) == _GZIP
         raw.seek(0)
         try:

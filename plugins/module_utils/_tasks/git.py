@@ -4,10 +4,10 @@
 from __future__ import annotations
 
 import shutil
-import tempfile
 from datetime import datetime
 from pathlib import Path
 
+from .._backup.git import folders
 from .._backup.git.clone import Clone
 from .._backup.git.moments import moment
 from .._core.errors import KnopsError
@@ -19,7 +19,8 @@ from .kn_diff import diff
 
 def fetch(call: Call) -> Object:
     """Clone into a new folder, also in check mode. The caller removes it."""
-    folder = Path(tempfile.mkdtemp(prefix="knative-backups-"))
+    folders.clear_abandoned()
+    folder = folders.new(call.params["run_pid"])
     try:
         clone, commit = Clone(folder / "clone"), None
         if call.params["step"] == "open":

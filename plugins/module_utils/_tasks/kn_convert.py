@@ -17,7 +17,7 @@ from .._backup.transform.apply import transform
 from .._core.bundle import Bundle
 from .._core.errors import KnopsError
 from .._core.objects import Object, key_of
-from .._files import files
+from .._files import files, pending
 from .._kinds import api
 from .._kinds.secret import is_secret
 
@@ -76,7 +76,7 @@ def _refuse_patched_seals(bundle: Bundle) -> None:
 def _versioned(bundle: Bundle, params: Object) -> Bundle:
     """A file can be edited with its resource versions left as they were, so the file's own change time stands in."""
     paths = files.listed(params["src"]) if os.path.isdir(params["src"]) else [params["src"]]
-    times = [(os.path.realpath(path), os.stat(path).st_ctime_ns) for path in paths]
+    times = [(os.path.realpath(path), os.stat(pending.current(path) or path).st_ctime_ns) for path in paths]
     version = "file/" + hashlib.sha256(json.dumps([times, params["namespace_map"]]).encode()).hexdigest()[:16]
     # A patch may hold a value, of which no hash is kept: such a Secret is sealed anew each time.
     patched = any(patch.get("kind") == api.SECRET.name for patch in params["patches"] or [])

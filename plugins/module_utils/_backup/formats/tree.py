@@ -13,7 +13,7 @@ from ..._core.bundle import Bundle, Workload
 from ..._core.errors import KnopsError
 from ..._core.lists import some
 from ..._core.objects import Key, Object, key_of
-from ..._files import disk, files
+from ..._files import disk, files, pending
 from ..._kinds import kind_names
 from ..._references.graph import Graph
 from ..selection import Selection
@@ -125,7 +125,7 @@ def _is_gone(obj: Object, bundle: Bundle, index: Object | None) -> bool:
 
 def _index_change(dest: str, data: bytes | None) -> dict[str, bytes | None]:
     path = tree_index.path_in(dest)
-    stands = not os.path.exists(path) if data is None else disk.holds(path, data)
+    stands = not pending.current(path) if data is None else disk.holds(path, data)
     return {} if stands else {path: data}
 
 

@@ -10,7 +10,7 @@ from ..._core import shapes
 from ..._core.bundle import Bundle
 from ..._core.errors import KnopsError
 from ..._core.objects import Object
-from ..._files import limits
+from ..._files import limits, pending
 from . import coverage, native
 
 NAME = ".knops-index.json"
@@ -30,8 +30,8 @@ def render(bundle: Bundle) -> bytes | None:
 
 def read(folder: str, warnings: list[str]) -> Object | None:
     """The stored coverage. A damaged index only costs the coverage."""
-    path = path_in(folder)
-    if not os.path.isfile(path):
+    path = pending.current(path_in(folder))
+    if not path or not os.path.isfile(path):
         return None
     try:
         with open(path, "rb") as file:

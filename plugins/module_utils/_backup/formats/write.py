@@ -50,13 +50,19 @@ def write_bundle(
     In a tree, the file of a Service that the selection covers and the bundle lacks is removed, unless the Service is
     known to be alive. Without a selection none is.
     """
-    if layout == "tree":
-        changes = tree.changes(bundle, dest, format, selection, alive)
-    else:
+    if layout == "file":
         content = render(bundle, format, dest, bundle.warnings)
-        changes = {} if disk.holds(dest, content) else {dest: content}
-    if not check_mode:
-        disk.change(changes)
+        differs = not disk.holds(dest, content)
+        if not check_mode:
+            disk.clear_temporary_files(os.path.dirname(os.path.realpath(dest)))
+            if differs:
+                disk.replace(dest, content)
+        return differs
+    if not check_mode and os.path.isdir(dest):
+        disk.change_tree(dest, {})  # This ends the change of a run that was killed.
+    changes = tree.changes(bundle, dest, format, selection, alive)
+    if changes and not check_mode:
+        disk.change_tree(dest, changes)
     return bool(changes)
 
 

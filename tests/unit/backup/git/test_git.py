@@ -142,3 +142,21 @@ def test_a_mistake_gets_a_sentence_and_leaves_no_clone(backups, given, said, tmp
 )
 def test_moments_on_a_friday(text, expected):
     assert moment(text, datetime(2026, 3, 20, 9).astimezone()) == expected.astimezone()
+
+
+def test_the_clone_of_a_killed_run_is_private_and_goes_with_the_next_run(backups):
+    def cloned(pid=None):
+        return Path(modules.succeed("_git", step="open", repository=backups.path, path="prod", run_pid=pid)["folder"])
+
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as run:
+        killed, alive, unknown, old = cloned(run.pid), cloned(os.getpid()), cloned(), cloned()
+        assert killed.stat().st_mode & 0o777 == 0o700
+        run.kill()
+    users = killed.with_name("knative-backups-january_")
+    users.mkdir()
+    for folder in (alive, old, users):
+        os.utime(folder, (0, 0))
+
+    cloned()
+
+    assert [folder.exists() for folder in (killed, old, alive, unknown, users)] == [False, False, True, True, True]
