@@ -3,8 +3,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from .._core.changes import Change, changes
-from .._core.objects import Object, key_of
+from .._core.objects import Key, Object, key_of
 from . import handler_of
 
 
@@ -13,3 +15,9 @@ def content_changes(old: Object, new: Object) -> list[Change]:
     handler = handler_of(key_of(new))
     found = list(changes(handler.comparable(old), handler.comparable(new), ""))
     return [c.hidden() if handler.holds_secrets and c.field not in ("type", "immutable") else c for c in found]
+
+
+def hiding_annotations(key: Key, found: Iterable[Change]) -> list[Change]:
+    """Some tools keep a copy of a Secret's values in an annotation."""
+    hides = handler_of(key).holds_secrets
+    return [c.hidden() if hides and c.field.startswith("metadata.annotations") else c for c in found]

@@ -16,7 +16,7 @@ from .._core.objects import Key, Object, condition, is_ready, key_of
 from .._core.parallel import each
 from .._core.parts import ServiceParts
 from .._core.progress import Progress
-from .drift import comparison
+from .drift import comparison, metadata
 from .drift.record import was_imported
 from .objects.plan import left_alone
 from .plan.planner import with_renames
@@ -107,7 +107,10 @@ def _with_values_of(found: Object, sealed: Object) -> Object:
     """The sealed Secret with the target's values, so that its type and the names of its keys are still compared."""
     values = found.get("data") or {}
     data = {name: values.get(name, "sealed") for name in sealed["sealedData"]}
-    return {name: value for name, value in sealed.items() if not name.startswith("sealed")} | {"data": data}
+    has = metadata.entries(found, "annotations")
+    annotations = {name: has.get(name, "sealed") for name in sealed.get("sealedAnnotations", {})}
+    plain = {name: value for name, value in sealed.items() if not name.startswith("sealed")} | {"data": data}
+    return metadata.with_entries(plain, "annotations", annotations)
 
 
 def _of_object(wanted: Object, found: Object | None, settings: Settings) -> list[Difference]:

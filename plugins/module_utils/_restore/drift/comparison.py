@@ -18,7 +18,7 @@ from ..._core.objects import Object, content, dig, key_of, our_json, template_of
 from ..._core.parts import ServiceParts
 from ..._core.traffic import resolve, split
 from ..._kinds import handler_of
-from ..._kinds.content import content_changes
+from ..._kinds.content import content_changes, hiding_annotations
 from ..._kinds.pods import pod_specs, with_pods
 from ..._kinds.service_account import is_default_account
 from ..._kinds.sink_binding import names_a_sink, without_sink
@@ -43,9 +43,7 @@ def of_object(wanted: Object, live: Object) -> Drift:
     of_content, of_metadata = _of_content(wanted, live), metadata.differences(live, wanted)
     # Every namespace gets this object by itself, so what it lacks of the source's is missing, and no choice.
     only_adds = is_default_account(key_of(live)) and all(change.old is None for change in of_metadata)
-    if handler_of(key_of(live)).holds_secrets:
-        # Some tools keep a copy of the values in an annotation.
-        of_metadata = [c.hidden() if c.field.startswith("metadata.annotations") else c for c in of_metadata]
+    of_metadata = hiding_annotations(key_of(live), of_metadata)
     if of_content or only_adds or record.was_imported(live):
         return Drift(of_content, of_metadata, was_changed(live))
     return Drift([], [], False, of_metadata)
