@@ -20,6 +20,7 @@ from . import (
     missing_kinds,
     namespaces,
     references,
+    rollback,
     traffic,
     warnings,
 )
@@ -45,4 +46,4 @@ OF_OBJECTS: tuple[Check, ...] = (
     admission.problems,
 )
 # These only warn, of what is in the plan once the features and the rights have had their say.
-OF_THE_FINAL_PLAN: tuple[Check, ...] = (warnings.overwritten, warnings.private_urls, warnings.holds)
+OF_THE_FINAL_PLAN: tuple[Check, ...] = (warnings.overwritten, warnings.private_urls, warnings.holds, rollback.problems)
