@@ -95,8 +95,7 @@ def _empty_namespaces(found: ClusterExport) -> set[str]:
 
 def _may_lose(found: ClusterExport) -> bool:
     """Only then is it worth reading the old backup."""
-    partial = found.bundle.coverage and found.bundle.coverage.unread
-    return bool(found.held or partial or not found.bundle.workloads or _empty_namespaces(found))
+    return bool(found.held or _unread(found.bundle) or not found.bundle.workloads or _empty_namespaces(found))
 
 
 def _keep_from_getting_worse(found: ClusterExport, before: Bundle | None, dest: str, layout: str) -> None:
@@ -110,6 +109,11 @@ def _keep_from_getting_worse(found: ClusterExport, before: Bundle | None, dest: 
                 f"{dest} cannot be read, but may hold Services, and the source has none in a selected namespace: "
                 "an empty backup does not replace it",
                 "Check the context and the selection, or move that file away",
+            )
+        if unreadable and _unread(bundle):
+            raise KnopsError(
+                f"The export could not read {some(_unread(bundle))}, which {dest} may hold. That file cannot be read",
+                "Export again once everything can be read, or move that file away",
             )
         return
     refuse_held(found, {workload.key for workload in before.workloads})
@@ -126,9 +130,28 @@ def _keep_from_getting_worse(found: ClusterExport, before: Bundle | None, dest: 
             f"No Service is left in namespace {', '.join(emptied)}, and {dest} holds some, so nothing was written",
             f"Check the context or, if they are gone for good, remove {where}",
         )
-    if bundle.coverage and bundle.coverage.unread:
-        had = Graph(before.objects).objects_with(bundle.workloads)
-        if lost := sorted(set(map(key_of, had)) - set(map(key_of, bundle.objects))):
-            bundle.warnings.append(
-                f"{dest} held {some(lost)}, which this partial export lacks. Export again once everything can be read."
-            )
+    _refuse_poorer(found, before, dest, layout)
+
+
+def _refuse_poorer(found: ClusterExport, before: Bundle, dest: str, layout: str) -> None:
+    """What the old export could not read either is not in the old backup, and explains no loss."""
+    bundle = found.bundle
+    unread = sorted(set(_unread(bundle)) - set(_unread(before)))
+    graph = Graph(before.objects)
+    had = set(map(key_of, graph.objects_with(bundle.workloads)))
+    if layout == "file":
+        # A tree keeps the files of these: what belongs with no Service, and the callees in further namespaces.
+        had |= set(map(key_of, before.objects)) - set(graph.belonging(before.workloads))
+        namespaces = found.selection.namespaces
+        had |= {w.key for w in before.workloads if namespaces and w.namespace not in namespaces}
+    lost = had - {*map(key_of, bundle.objects), *(workload.key for workload in bundle.workloads)}
+    if unread and lost:
+        raise KnopsError(
+            f"The export could not read {some(unread)}, and lacks {some(sorted(lost))}, which {dest} holds. "
+            "That backup stays as it is",
+            "Export again once everything can be read or, to do without them, move that backup away",
+        )
+
+
+def _unread(bundle: Bundle) -> tuple[str, ...]:
+    return bundle.coverage.unread if bundle.coverage else ()

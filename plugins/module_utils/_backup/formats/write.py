@@ -11,7 +11,7 @@ from ..._core.errors import KnopsError
 from ..._core.objects import Key, key_of
 from ..._files import disk, files
 from ..selection import Selection
-from . import known, tree
+from . import coverage, known, tree, tree_index
 from .read import read_bundle
 from .recognise import check_replaceable
 from .render import is_json, render
@@ -79,5 +79,6 @@ def previous(dest: str, format: str = "bundle") -> Bundle | None:
     objects = {key_of(obj): obj for part in parts for obj in part.objects}
     namespaces = {name: labels for part in parts for name, labels in part.namespaces.items()}
     bundle = Bundle([w for part in parts for w in part.workloads], list(objects.values()), namespaces)
+    bundle.coverage = coverage.from_entry(tree_index.read(dest, []) or {}, bundle)
     bundle.sort()
     return bundle
