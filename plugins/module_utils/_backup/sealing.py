@@ -7,12 +7,15 @@ import base64
 import json
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from .._core import names
 from .._core.bundle import Bundle
 from .._core.errors import KnopsError, require
 from .._core.objects import Object, key_of
+from .._kinds import helm
 from .._kinds.secret import is_secret
 
 _PRIVATE = re.compile(r"AGE-SECRET-KEY-|PRIVATE KEY-----", re.IGNORECASE)
@@ -55,15 +58,53 @@ def seal(bundle: Bundle, recipients: list[str], previous: Bundle | None) -> Bund
     before = {key_of(obj): obj for obj in (previous.objects if previous else []) if "sealedData" in obj}
 
     def sealed(secret: Object) -> Object:
-        data, old = secret.get("data", {}), before.get(key_of(secret), {})
+        old = before.get(key_of(secret), {})
         stands = secret.get("version") and (secret["version"], readers) == (old.get("version"), old.get("sealedFor"))
-        if stands and data.keys() == old["sealedData"].keys():
-            values = old["sealedData"]
-        else:
-            values = {name: _text(encrypt(base64.b64decode(value), keys)) for name, value in data.items()}
-        return {**_without(secret, "data"), "sealedData": values, "sealedFor": readers}
+
+        def sealed_map(field: str, values: dict[str, bytes]) -> Object:
+            if stands and values.keys() == old.get(field, {}).keys():
+                return dict(old.get(field, {}))
+            return {name: _text(encrypt(value, keys)) for name, value in values.items()}
+
+        data = {name: base64.b64decode(value) for name, value in secret.get("data", {}).items()}
+        private = {name: value.encode() for name, value in _annotations(secret).items() if not _stays_plain(name)}
+        result = {**_without(secret, "data"), "sealedData": sealed_map("sealedData", data), "sealedFor": readers}
+        return _with_sealed_annotations(result, sealed_map("sealedAnnotations", private))
 
     return replace(bundle, objects=[sealed(obj) if is_plain_secret(obj) else obj for obj in bundle.objects])
+
+
+def _stays_plain(annotation: str) -> bool:
+    """Deploy tools copy a Secret's values into annotations. These hold only names, which a selection goes by."""
+    return annotation.startswith(names.OURS) or annotation in helm.MARKS
+
+
+def _annotations(secret: Object) -> dict[str, str]:
+    return secret["metadata"].get("annotations") or {}
+
+
+def _with_annotations(secret: Object, annotations: dict[str, str]) -> Object:
+    meta = _without(secret["metadata"], "annotations") | ({"annotations": annotations} if annotations else {})
+    return _without(secret, "sealedAnnotations") | {"metadata": meta}
+
+
+def _with_sealed_annotations(secret: Object, sealed: Object) -> Object:
+    plain = {name: value for name, value in _annotations(secret).items() if name not in sealed}
+    return _with_annotations(secret, plain) | ({"sealedAnnotations": sealed} if sealed else {})
+
+
+def with_ciphertexts(obj: Object) -> Object:
+    """Each sealed annotation also stands among the others, with its ciphertext, so that a patch or a diff sees it."""
+    if not (sealed := obj.get("sealedAnnotations")) or not is_secret(obj):
+        return obj
+    return _with_annotations(obj, sealed | _annotations(obj)) | {"sealedAnnotations": sealed}
+
+
+def without_ciphertexts(obj: Object) -> Object:
+    """The way back. An annotation that was removed or set meanwhile is no longer sealed."""
+    if not (sealed := obj.get("sealedAnnotations")) or not is_secret(obj):
+        return obj
+    return _with_sealed_annotations(obj, dict(sealed.items() & _annotations(obj).items()))
 
 
 def unseal(bundle: Bundle, identity: str | None) -> Bundle:
@@ -77,14 +118,18 @@ def unseal(bundle: Bundle, identity: str | None) -> Bundle:
     pyrage = require("pyrage", "pyrage")
     keys = _identities(identity.strip(), pyrage)
 
-    def opened(secret: Object) -> Object:
-        data = {}
-        for name, value in secret["sealedData"].items():
+    def opened_map(secret: Object, field: str) -> Iterator[tuple[str, bytes]]:
+        for name, value in secret.get(field, {}).items():
             try:
-                data[name] = _text(pyrage.decrypt(base64.b64decode(value), keys))
+                yield name, pyrage.decrypt(base64.b64decode(value), keys)
             except (pyrage.DecryptError, OSError) as error:
                 raise _not_opened(secret, name, error) from None
-        return {**_without(secret, "sealedData", "sealedFor"), **({"data": data} if data else {})}
+
+    def opened(secret: Object) -> Object:
+        data = {name: _text(value) for name, value in opened_map(secret, "sealedData")}
+        private = {name: value.decode(errors="replace") for name, value in opened_map(secret, "sealedAnnotations")}
+        plain = _with_annotations(_without(secret, "sealedData", "sealedFor"), private | _annotations(secret))
+        return plain | ({"data": data} if data else {})
 
     return replace(bundle, objects=[opened(obj) if "sealedData" in obj else obj for obj in bundle.objects])
 

@@ -16,6 +16,7 @@ from .pods import maps_in
 
 _NAME = "meta.helm.sh/release-name"
 _NAMESPACE = "meta.helm.sh/release-namespace"
+MARKS = (_NAME, _NAMESPACE)
 _RECORD_TYPE = "helm.sh/release.v1"
 _LARGEST_RECORD = 64 * 1024 * 1024
 _NAMESPACE_FIELD = re.compile(

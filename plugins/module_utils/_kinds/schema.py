@@ -105,6 +105,7 @@ _CORE: dict[str, Object] = {
         "data": {"*": BASE64},
         "stringData": STRINGS,
         "sealedData": {"*": BASE64},
+        "sealedAnnotations": {"*": BASE64},
         "sealedFor": [str],
         "version": str,
     },
@@ -155,7 +156,7 @@ def check(obj: Object, place: str) -> None:
 
 
 def _check_padding(secret: Object, place: str) -> None:
-    for field in ("data", "sealedData"):
+    for field in ("data", "sealedData", "sealedAnnotations"):
         for name, value in secret.get(field, {}).items():
             try:
                 base64.b64decode(value)

@@ -33,7 +33,8 @@ def convert(params: Object, check_mode: bool) -> Object:
         raise KnopsError(f"No Service of {src} is selected, so nothing was written", "check the selection")
     if params["recipients"] or params["plaintext_secrets"]:
         bundle = sealing.unseal(bundle, params["identity"])
-    bundle = transform(bundle, params, "")
+    bundle = transform(replace(bundle, objects=list(map(sealing.with_ciphertexts, bundle.objects))), params, "")
+    bundle.objects = list(map(sealing.without_ciphertexts, bundle.objects))
     _refuse_patched_seals(bundle)
     if params["recipients"]:
         bundle = sealing.seal(_versioned(bundle, params), params["recipients"], previous(dest))

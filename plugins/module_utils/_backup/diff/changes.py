@@ -12,8 +12,8 @@ from ..._core.bundle import Bundle, Revision, Workload
 from ..._core.changes import Change, changes
 from ..._core.objects import Key, Object, key_of
 from ..._core.traffic import resolve, same_split, split
-from ..._kinds import handler_of
-from ..._kinds.content import content_changes
+from ..._kinds.content import content_changes, hiding_annotations
+from ..sealing import with_ciphertexts
 
 ADDED, REMOVED, CHANGED = "added", "removed", "changed"
 # Sealing is randomised, so without the key a new ciphertext does not prove a new value.
@@ -128,16 +128,15 @@ def _of_object(key: Key, old: Object | None, new: Object | None) -> Iterator[Ent
         return
     for field in ("apiVersion", "sealedFor"):
         yield from _fields(key, old.get(field), new.get(field), field)
-    for change in changes(_authored(old["metadata"]), _authored(new["metadata"]), "metadata"):
-        # Some tools keep a copy of a Secret's data in an annotation.
-        hides = handler_of(key).holds_secrets and change.field.startswith("metadata.annotations")
-        yield from _entries(key, [change.hidden() if hides else change])
     is_sealed = "sealedData" in old or "sealedData" in new
-    for change in content_changes(_as_if_plain(old), _as_if_plain(new)):
-        yield from _entries(key, [change], RESEALED if is_sealed and change.field.startswith("data") else CHANGED)
+    old, new = _as_if_plain(old), _as_if_plain(new)
+    found = changes(_authored(old["metadata"]), _authored(new["metadata"]), "metadata")
+    for change in [*hiding_annotations(key, found), *content_changes(old, new)]:
+        is_ciphertext = is_sealed and change.field.startswith(("data", "metadata.annotations"))
+        yield from _entries(key, [change], RESEALED if is_ciphertext else CHANGED)
 
 
 def _as_if_plain(obj: Object) -> Object:
     """A sealed Secret with its ciphertexts for values."""
-    plain = {field: value for field, value in obj.items() if not field.startswith("sealed")}
+    plain = {field: value for field, value in with_ciphertexts(obj).items() if not field.startswith("sealed")}
     return plain | {"data": obj["sealedData"]} if "sealedData" in obj else obj

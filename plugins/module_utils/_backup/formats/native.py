@@ -196,6 +196,8 @@ def _check_object(obj: Object, place: str) -> None:
         raise KnopsError(f"{place}: a backup holds no {obj['apiVersion']} {obj['kind']} here", "remove it")
     if "sealedData" in obj and (not is_secret(obj) or "data" in obj or "stringData" in obj):
         raise KnopsError(f"{place}: only a Secret with no plain data can have sealedData", "remove one of them")
+    if "sealedAnnotations" in obj and "sealedData" not in obj:
+        raise KnopsError(f"{place}: only a Secret with sealedData can have sealedAnnotations", "remove them")
 
 
 def _workload(entry: Object, place: str, warnings: list[str]) -> Workload:

@@ -11,7 +11,8 @@ from ansible_collections.knops.knative.plugins.module_utils._core.errors import 
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from tests.fixtures.objects import ENCODED, PASSWORD, bundle_of, config_map, deployed, secret
+from tests.fixtures.objects import ENCODED, PASSWORD, USES_BOTH, bundle_of, config_map, deployed, secret
+from tests.support.modules import succeed
 
 MINE, YOURS = (pyrage.x25519.Identity.generate() for _ in range(2))
 ME, YOU = str(MINE.to_public()), str(YOURS.to_public())
@@ -122,3 +123,36 @@ def test_pyrage_is_needed_only_for_secrets(monkeypatch):
     assert seal(bundle_of(deployed()), [ME], None) == bundle_of(deployed())
     with pytest.raises(KnopsError, match="pip install pyrage"):
         seal(plain(), [ME], None)
+
+
+def annotated(**annotations):
+    login = secret()
+    login["metadata"]["annotations"] = annotations
+    return bundle_of(deployed(container=USES_BOTH), config_map(), login)
+
+
+def test_annotations_are_sealed_but_for_those_that_a_selection_needs(read):
+    before = annotated(copy=PASSWORD, **{"meta.helm.sh/release-name": "shop"})
+    sealed = seal(before, [ME], None)
+    written = render(sealed, "bundle", "", []).decode()
+
+    assert PASSWORD not in written and "meta.helm.sh/release-name: shop" in written
+    assert unseal(read(written), str(MINE)) == before
+    assert seal(before, [ME], sealed) == sealed
+
+
+def test_a_backup_with_plain_annotations_gets_them_sealed_though_its_secret_is_unchanged():
+    old = seal(annotated(), [ME], None)
+    old.objects[1]["metadata"]["annotations"] = {"copy": PASSWORD}
+
+    assert PASSWORD.encode() not in render(seal(annotated(copy=PASSWORD), [ME], old), "bundle", "", [])
+
+
+def test_a_patch_changes_and_removes_sealed_annotations_without_the_key(save, read, tmp_path):
+    src = save(render(seal(annotated(kept=PASSWORD, gone="1", other="2"), [ME], None), "bundle", "", []))
+    patch = {"kind": "Secret", "merge": {"metadata": {"annotations": {"gone": None, "other": "3"}}}}
+
+    succeed("kn_convert", src=src, dest=tmp_path / "out.yaml", patches=[patch])
+
+    opened = unseal(read((tmp_path / "out.yaml").read_text()), str(MINE))
+    assert opened.objects[1]["metadata"]["annotations"] == {"kept": PASSWORD, "other": "3"}
