@@ -63,7 +63,7 @@ def listed(folder: str) -> list[str]:
     def refuse(error: OSError) -> None:
         raise error
 
-    found = []
+    found: list[str] = []
     visited = {os.path.realpath(folder)}
     for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
         real = {name: os.path.realpath(os.path.join(parent, name)) for name in sorted(folders) if name[0] != "."}
