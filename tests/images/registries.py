@@ -76,6 +76,12 @@ class Registry:
         with tarfile.open(fileobj=io.BytesIO(layer)) as files:
             return {config["architecture"]: files.extractfile(config["architecture"]).read().decode()}
 
+    def lose(self, repository, index, *platforms):
+        """Make it a partial mirror, which has the index without these platforms' images."""
+        for entry in self.request("GET", f"{repository}/manifests/{index}").json()["manifests"]:
+            if entry["platform"]["architecture"] in platforms:
+                assert self.request("DELETE", f"{repository}/manifests/{entry['digest']}").status == 202
+
     def writes(self):
         """The lines of the access log in which skopeo wrote something."""
         lines = self._log.read_text().splitlines()
@@ -123,7 +129,7 @@ def serve(folder, password=None):
     settings = {
         "version": "0.1",
         "log": {"level": "error"},
-        "storage": {"filesystem": {"rootdirectory": str(folder / "data")}},
+        "storage": {"filesystem": {"rootdirectory": str(folder / "data")}, "delete": {"enabled": True}},
         "http": {"addr": address, "secret": "for-tests"},
     }
     if password:

@@ -1,5 +1,6 @@
 """Checking and copying images, with the real skopeo and real registries that ask for a password."""
 
+import json
 import os
 import shutil
 import socket
@@ -19,6 +20,7 @@ from ansible_collections.knops.knative.plugins.module_utils._restore.images.skop
 from ansible_collections.knops.knative.plugins.module_utils._restore.images.survey import survey
 
 from tests.cluster.processes import free_ports
+from tests.connections import servers
 from tests.fixtures.images import bundle, encoded, pull_secret, workload
 from tests.fixtures.objects import digest, to
 
@@ -282,3 +284,82 @@ def test_a_stop_ends_a_skopeo_that_hangs():
             Skopeo([address], stop).look_up(f"{address}/app:1", ())
 
     connections[0].close()
+
+
+def test_a_tag_that_the_first_login_may_not_see_is_not_taken_for_missing(run, old, new, app, tmp_path):
+    """Some registries answer 404 to a login that has no right to a repository."""
+    ran, theirs = old.push(f"{app}:1", "ours"), new.push(f"{app}:1", "theirs")
+    stranger = encoded("stranger:password")
+
+    def answer(request):
+        if request.path == "/v2/":
+            return 401, {}, ("WWW-Authenticate", 'Basic realm="tests"')
+        if request.headers["Authorization"] == f"Basic {stranger}":
+            return 404, {"errors": [{"code": "NAME_UNKNOWN", "message": "repository name not known to registry"}]}
+        reply = new.request("GET", request.path.removeprefix("/v2/"))
+        return reply.status, reply.data
+
+    with servers.Api(None) as front:
+        front.answer, address = answer, f"127.0.0.1:{front.port}"
+        (tmp_path / "auth.json").write_text(json.dumps({"auths": old.login | {address: {"auth": new.auth}}}))
+        told = run(
+            workload("cart", (f"{old.address}/{app}:1", ran), **PULLS),
+            objects=[pull_secret("pull", {address: {"auth": stranger}})],
+            pin_digests=False,
+            image_map={old.address: address},
+            insecure=[old.address, address],
+        )
+
+    assert f"points to {theirs}" in told.problems["cart"] and "Set overwrite_tags" in told.problems["cart"]
+    assert any("refuses the login in the pull secret shop/pull" in text for text in told.warnings)
+
+
+@pytest.mark.parametrize(
+    ("status", "body"),
+    [
+        (403, {"errors": [{"code": "DENIED", "message": "requested access to the resource is denied"}]}),
+        (403, {"errors": [{"code": "DENIED"}]}),
+        (403, b"<html>No</html>"),
+        (401, b"<html>No</html>"),
+    ],
+)
+def test_each_wording_of_a_denial_is_known(status, body):
+    with servers.Api(None) as front:
+        front.answer = lambda request: (200, {}) if request.path == "/v2/" else (status, body)
+        address = f"127.0.0.1:{front.port}"
+
+        with pytest.raises(KnopsError, match="does not let us read"):
+            Skopeo([address]).look_up(f"{address}/app:1", ())
+
+
+def test_an_index_is_only_as_good_as_its_images(run, old, new, app):
+    ran = new.push(f"{app}:1", "one", platforms=("amd64", "arm64"))
+    cart = workload("cart", (f"{old.address}/{app}:1", ran))
+
+    new.lose(app, ran, "arm64")
+    partial = run(cart, copy=False)
+    assert partial.problems == {}
+    assert ["lacks its images for linux/arm64" in text for text in partial.warnings] == [True]
+
+    new.lose(app, ran, "amd64")
+    assert "none of its images" in run(cart, copy=False).problems["cart"]
+
+
+def test_a_partial_mirror_is_named_before_any_copy(run, old, new, app):
+    ran, writes = old.push(f"{app}:1", "one", platforms=("amd64", "arm64")), new.writes()
+    old.lose(app, ran, "arm64")
+
+    told = run(workload("cart", (f"{old.address}/{app}:1", ran)))
+
+    assert "lacks its images for linux/arm64" in told.problems["cart"]
+    assert new.writes() == writes
+
+
+def test_a_login_without_padding_works_as_for_the_kubelet(run, old, new, app, log_in):
+    log_in()
+    cart = workload("cart", (f"{old.address}/{app}:1", new.push(f"{app}:1", "one")), **PULLS)
+    # This password would need no padding. skopeo drops the zero at its end.
+    padded = encoded(f"robot:{new.password}\0")
+    assert padded.endswith("=")
+
+    assert run(cart, objects=[pull_secret("pull", {new.address: {"auth": padded.rstrip("=")}})], copy=False) == NOTHING

@@ -55,11 +55,14 @@ class PullSecrets:
         self._accounts: set[Key] = set()
         self._used: dict[Key, set[Key]] = defaultdict(set)
         for user, pod in specs:
+            # Kubernetes gives a pod its ServiceAccount's pull secrets only if it names none itself.
+            if own := pods.pull_secrets(pod, user.namespace):
+                self._used[user].update(own)
+                continue
             account = pods.account_of(pod, user.namespace)
             self._accounts.add(account)
-            # Knative resolves a tag with both.
-            for holder in (pod, *self._versions.get(account, [])):
-                self._used[user].update(pods.pull_secrets(holder, user.namespace))
+            for version in self._versions.get(account, []):
+                self._used[user].update(pods.pull_secrets(version, user.namespace))
         self._logins = {
             key: [login for secret in self._versions[key] for login in _logins(secret)]
             for key in self.used_by(self._used)
@@ -87,10 +90,12 @@ def _logins(secret: Object) -> list[Login]:
     """Nothing but passwords is taken: an auth file can also name programs to run."""
     data = secret.get("data") or {}
     try:
-        if ".dockerconfigjson" in data:
-            entries = dig(json.loads(base64.b64decode(data[".dockerconfigjson"])), "auths")
-        else:
+        if secret.get("type") == "kubernetes.io/dockerconfigjson":
+            entries = dig(json.loads(base64.b64decode(data.get(".dockerconfigjson", ""))), "auths")
+        elif secret.get("type") == "kubernetes.io/dockercfg":
             entries = json.loads(base64.b64decode(data.get(".dockercfg", "")))
+        else:
+            return []  # The kubelet passes over a Secret of any other type.
     except (TypeError, ValueError):
         return []
     found = []
@@ -99,5 +104,7 @@ def _logins(secret: Object) -> list[Login]:
         if not auth and user:
             auth = base64.b64encode(f"{user}:{password or ''}".encode(errors="replace")).decode()
         if auth and isinstance(auth, str):
-            found.append(Login(key_of(secret), scope, auth))
+            # The kubelet takes base64 without its padding, and skopeo does not.
+            text = "".join(auth.split())
+            found.append(Login(key_of(secret), scope, text + "=" * (-len(text) % 4)))
     return found

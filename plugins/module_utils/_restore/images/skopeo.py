@@ -12,19 +12,20 @@ import shutil
 import subprocess
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from ..._core import image_names
 from ..._core.errors import KnopsError
-from ..._core.objects import Key
+from ..._core.objects import Key, dig
+from ..._kinds.pods import maps_in
 from .logins import Login
 
 _REGISTRY = r"(?:[A-Za-z0-9][A-Za-z0-9.-]*|\[[0-9A-Fa-f:]+\])(?::[0-9]+)?"
 _IMAGE = re.compile(rf"{_REGISTRY}(?:/[a-z0-9][a-z0-9._-]*)+(?::\w[\w.-]*|@[a-z0-9]+:[0-9a-f]+)", re.ASCII)
 # skopeo has one exit status for nearly all failures, so its words must tell them apart.
 _DENIED = re.compile(
-    r"unauthorized|authentication required|denied:|invalid username/password|forbidden|: 40[13] ", re.I
+    r"unauthorized|authentication required|\sdenied\b|invalid username/password|forbidden|: 40[13]\b", re.I
 )
 _MISSING = re.compile(r"manifest unknown|name unknown|StatusCode: 404|reading manifest .*not found", re.I)
 _UNREACHABLE = re.compile(r"pinging container registry")
@@ -45,6 +46,8 @@ class Found:
     login: Login | None = None
     # The pull secrets that the registry refused, where it accepted none.
     refused: tuple[Key, ...] = ()
+    # Of an index: the platform of each image that it lists, by digest.
+    platforms: Mapping[str, str] = field(default_factory=dict)
 
 
 class Skopeo:
@@ -66,27 +69,35 @@ class Skopeo:
         registry = image_names.registry(image)
         if registry in self._unreachable:
             raise self._unreachable[registry]
-        words = ""
+        words, missing = "", None
         for login in (*logins, None):
             with self._access("--", image, login) as access:
                 status, manifest, words = self._run(_LOOKUP_TIMEOUT, "inspect", "--raw", *access, _address(image))
             refused = () if login else tuple(each.secret for each in logins)
             if status == 0:
-                return Found(
-                    image_names.digest_of(image) or "sha256:" + hashlib.sha256(manifest).hexdigest(), login, refused
-                )
+                digest = image_names.digest_of(image) or "sha256:" + hashlib.sha256(manifest).hexdigest()
+                return Found(digest, login, refused, _platforms(manifest))
             if _MISSING.search(words):
-                return Found(None, login, refused)
+                # Some registries say this to a login that may not see the repository, so the others are tried too.
+                missing = missing or Found(None, login, refused)
+                continue
             if _UNREACHABLE.search(words):
                 # Remembered, since each further image would wait for the same time-out.
                 self._unreachable[registry] = KnopsError(f"Cannot reach {registry} ({words})", _advice(words, registry))
                 raise self._unreachable[registry]
             if not _DENIED.search(words):
                 raise KnopsError(f"Cannot look up {image} ({words})", "Put that right, and run again")
+        if missing:
+            return missing
         raise Denied(
             f"{registry} does not let us read {image} ({words})",
             f"Check the name, and log in with 'skopeo login {registry}'",
         )
+
+    def absent(self, image: str, found: Found) -> list[str]:
+        """The digests that an index lists and the registry lacks, as in a mirror of only some platforms."""
+        logins = (found.login,) if found.login else ()
+        return [d for d in found.platforms if not self.look_up(image_names.by_digest(image, d), logins).digest]
 
     def copy(self, source: str, source_login: Login | None, target: str, logins: tuple[Login, ...]) -> None:
         """All platforms, byte for byte. The user's own login is tried first, since few pull secrets may push."""
@@ -105,7 +116,8 @@ class Skopeo:
             if status == 0:
                 return
             if not _DENIED.search(words):
-                raise KnopsError(f"Cannot copy {source} to {target} ({words})", "Put that right, and run again")
+                way_out = "Install skopeo 1.6 or newer" if "unknown flag" in words else "Put that right, and run again"
+                raise KnopsError(f"Cannot copy {source} to {target} ({words})", way_out)
         raise Denied(
             f"{registry} does not let us write {target} ({words})",
             f"Log in with 'skopeo login {registry}' as a user who may push there",
@@ -149,6 +161,18 @@ def _private_file(content: str) -> Iterator[str]:
         file.write(content)
         file.flush()
         yield f"{descriptors}/{file.fileno()}" if nameless else file.name
+
+
+def _platforms(manifest: bytes) -> dict[str, str]:
+    try:
+        entries = maps_in(dig(json.loads(manifest), "manifests"))
+    except ValueError:
+        return {}
+    parts = ("os", "architecture", "variant")
+    return {
+        str(entry.get("digest")): "/".join(str(name) for part in parts if (name := dig(entry, "platform", part)))
+        for entry in entries
+    }
 
 
 def _registry_name(given: str) -> str:

@@ -19,6 +19,8 @@ from .plan import Copy, problems_of
 from .skopeo import Denied, Found, Skopeo
 
 SIDE_BY_SIDE = 12
+# The platform under which an index lists an attestation, which no node pulls.
+_NO_PLATFORM = "unknown/unknown"
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,10 @@ def survey(images: list[Image], secrets: PullSecrets, skopeo: Skopeo, *, copy: b
 
 def _keys(groups: Iterable[Iterable[Key]]) -> frozenset[Key]:
     return frozenset(key for group in groups for key in group)
+
+
+def _lacks(image: str, found: Found, absent: list[str]) -> str:
+    return f"{image} lacks its images for {some(found.platforms[digest] or digest for digest in absent)}"
 
 
 class _Name:
@@ -171,6 +177,11 @@ class _Name:
         if found.digest is None:
             raise self._missing(source)
         exact = image_names.by_digest(source, found.digest)
+        if absent := self._skopeo.absent(source, found):
+            raise KnopsError(
+                f"{_lacks(source, found, absent)}, and only a whole image can be copied with its digest",
+                "Complete it there with 'skopeo copy --all', or copy it from where it was mirrored",
+            )
         logins = self._secrets.logins(target, self._users)
         self.copies.append(Copy(exact, target, found.digest, vital_to, needed_by, found.login, logins, replaces))
 
@@ -193,7 +204,17 @@ class _Name:
                 f"{registry} refuses the login in the pull secret {secret.namespace}/{secret.name}",
                 "Correct it, unless the target's nodes may pull from there by themselves",
             )
+        self._check_platforms(image, found)
         return found.digest
+
+    def _check_platforms(self, image: str, found: Found) -> None:
+        pulled = {digest: platform for digest, platform in found.platforms.items() if platform != _NO_PLATFORM}
+        absent = self._skopeo.absent(image, replace(found, platforms=pulled))
+        way_out = "Complete it there with 'skopeo copy --all'"
+        if absent and len(absent) == len(pulled):
+            raise KnopsError(f"{image} is an index, and the registry has none of its images", way_out)
+        if absent:
+            self._warn(_lacks(image, found, absent), f"{way_out}, unless the target has no such nodes")
 
     def _missing(self, image: str) -> KnopsError:
         if self._sources:

@@ -6,7 +6,7 @@ import pytest
 from ansible_collections.knops.knative.plugins.module_utils._backup.pulled_images import inventory
 from ansible_collections.knops.knative.plugins.module_utils._backup.transform.apply import transform
 from ansible_collections.knops.knative.plugins.module_utils._restore.images import warnings
-from ansible_collections.knops.knative.plugins.module_utils._restore.images.logins import Login
+from ansible_collections.knops.knative.plugins.module_utils._restore.images.logins import Login, PullSecrets
 
 from tests.fixtures.images import bundle, encoded, pull_secret, workload
 from tests.fixtures.objects import thing
@@ -37,7 +37,13 @@ def test_images_that_the_map_leaves_behind_are_named_by_registry():
 
 def test_a_pull_secret_with_no_entry_for_the_new_registry_is_named():
     account = thing("v1", "ServiceAccount", "default", imagePullSecrets=[{"name": "pull"}])
-    legacy = thing("v1", "Secret", "pull", data={".dockercfg": encoded(json.dumps({"old.example": LOGIN}))})
+    legacy = thing(
+        "v1",
+        "Secret",
+        "pull",
+        type="kubernetes.io/dockercfg",
+        data={".dockercfg": encoded(json.dumps({"old.example": LOGIN}))},
+    )
 
     (warning,) = warned(bundle(cart("pull"), objects=[pull_secret("pull", {"old.example": LOGIN})]))
 
@@ -56,7 +62,7 @@ def test_another_pull_secret_may_have_the_entry(second):
 
 @pytest.mark.parametrize("content", ["", "[]", '{"auths": []}', '{"auths": {"old.example": 1}}', "\xff{"])
 def test_a_broken_pull_secret_has_no_entries(content):
-    broken = thing("v1", "Secret", "pull", data={".dockerconfigjson": encoded(content)})
+    broken = pull_secret("pull", {}) | {"data": {".dockerconfigjson": encoded(content)}}
 
     assert warned(bundle(cart("pull"), objects=[broken])) == []
 
@@ -78,3 +84,15 @@ def test_a_broken_pull_secret_has_no_entries(content):
 )
 def test_an_entry_covers_what_the_kubelet_would_use_it_for(scope, image, covers):
     assert Login(None, scope, LOGIN["auth"]).covers(image) is covers
+
+
+@pytest.mark.parametrize(("named", "used"), [([], ["of-account"]), (["of-pod"], ["of-pod"]), (["opaque"], [])])
+def test_only_the_logins_that_the_kubelet_would_get_count(named, used):
+    secrets = [pull_secret(name, {"r.example": {"auth": encoded(name)}}) for name in ("of-account", "of-pod", "opaque")]
+    secrets[-1]["type"] = "Opaque"
+    account = thing("v1", "ServiceAccount", "default", imagePullSecrets=[{"name": "of-account"}])
+    app = workload("app", ("r.example/app:1", None), imagePullSecrets=[{"name": name} for name in named])
+
+    logins = PullSecrets(bundle(app, objects=[account, *secrets])).logins("r.example/app:1", [app.key])
+
+    assert [login.secret.name for login in logins] == used
