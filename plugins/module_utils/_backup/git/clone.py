@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import os
 import random
+import re
 import subprocess
 import time
 from datetime import datetime
@@ -14,6 +15,11 @@ from ..._core.errors import KnopsError
 
 PUSHES = 10
 _IDENTITY = ("-c", "user.name=knops.knative", "-c", "user.email=knops.knative@localhost")
+# A hook or a shell may have set these for another repository. Those for logging in and for settings stay.
+_NOT_INHERITED = re.compile(
+    r"GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|(INDEX|GRAFT|SHALLOW)_FILE|(ALTERNATE_)?OBJECT_DIRECTOR(Y|IES)"
+    r"|NAMESPACE|PREFIX|QUARANTINE_PATH|REPLACE_REF_BASE|[A-Z]+_PATHSPECS)"
+)
 
 
 class Clone:
@@ -22,7 +28,7 @@ class Clone:
 
     def fetch(self, repository: str) -> None:
         self.folder.mkdir()
-        done = self._attempt("clone", "--quiet", "--", repository, ".")
+        done = self._attempt("clone", "--quiet", "--origin=origin", "--", repository, ".")
         if done.returncode:
             raise KnopsError(
                 f"Cannot clone {repository}: {_said(done)}",
@@ -150,11 +156,12 @@ class Clone:
         return done.stdout.strip()
 
     def _attempt(self, *words: str) -> subprocess.CompletedProcess[str]:
+        inherited = {name: value for name, value in os.environ.items() if not _NOT_INHERITED.fullmatch(name)}
         try:
             return subprocess.run(
-                ["git", "--literal-pathspecs", *_IDENTITY, *words],
+                ["git", "--literal-pathspecs", "-c", "log.showSignature=false", *_IDENTITY, *words],
                 cwd=self.folder,
-                env={**os.environ, "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"},
+                env={**inherited, "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 encoding="utf-8",

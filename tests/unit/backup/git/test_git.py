@@ -160,3 +160,20 @@ def test_the_clone_of_a_killed_run_is_private_and_goes_with_the_next_run(backups
     cloned()
 
     assert [folder.exists() for folder in (killed, old, alive, unknown, users)] == [False, False, True, True, True]
+
+
+def test_the_users_own_repository_and_settings_do_not_get_in_the_way(backups, tmp_path, monkeypatch):
+    """git sets these variables for its hooks, and a hook may run the backup."""
+    theirs = Backups(tmp_path / "theirs.git")
+    before = {path: path.read_bytes() for path in theirs.path.rglob("*") if path.is_file()}
+    (tmp_path / "settings").write_text("[clone]\ndefaultRemoteName = upstream\n")
+    variables = {"DIR": theirs.path, "WORK_TREE": tmp_path, "INDEX_FILE": theirs.path / "index", "GLOB_PATHSPECS": 1}
+
+    with monkeypatch.context() as inherited:
+        for name, value in (variables | {"CONFIG_GLOBAL": tmp_path / "settings"}).items():
+            inherited.setenv(f"GIT_{name}", str(value))
+        for tag in (1, 2):
+            backups.back_up("prod", version="main", cart=tag)
+
+    assert backups.subjects()[0] == "Back up prod: shop/cart :1 to :2"
+    assert {path: path.read_bytes() for path in theirs.path.rglob("*") if path.is_file()} == before
