@@ -1,14 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Kubernetes' quantities, such as 100m and 2Gi."""
+"""Kubernetes' quantities, such as 100m, 2Gi and 2e9. The parser in kubernetes.utils takes too long to import."""
 
 from __future__ import annotations
 
 import re
 from fractions import Fraction
 
-_QUANTITY = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?([a-zA-Z]*)")
-
-
+_QUANTITY = re.compile(r"\+?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?([a-zA-Z]*)")
 _SUFFIXES = {
     **{suffix: Fraction(1000) ** power for power, suffix in enumerate(("n", "u", "m", "", *"kMGTPE"), -3)},
     **{f"{letter}i": Fraction(1024) ** power for power, letter in enumerate("KMGTPE", 1)},

@@ -109,3 +109,18 @@ def test_an_image_that_does_not_exist_ends_the_wait_with_the_pods_reason(monkeyp
 
     assert "(its pod cannot pull new.example/app: ErrImagePull: manifest unknown)" in message
     assert move.recorder.splits("app") == []
+
+
+@pytest.mark.parametrize(("resource", "needed"), [("services", 6), ("count/deployments.apps", 2)])
+def test_a_quota_on_what_knative_makes_is_checked_before_the_first_write(source, target, move, resource, needed):
+    """Two Revisions, and a Route with one tag."""
+    namespace = move.namespace
+    old = source.deploy(namespace, "app", "dev.local/app:1")
+    source.deploy(namespace, "app", "dev.local/app:2", traffic=[to(old, 50, "old"), to("app-00002", 50)])
+    target.ensure_namespace(namespace)
+    target.create(thing("ResourceQuota", "few", spec={"hard": {resource: str(needed - 1)}}), namespace)
+
+    assert f"needs {needed} more {resource.removeprefix('count/')}, and the quota few" in move.refused()
+
+    target.patch("ResourceQuota", namespace, "few", {"spec": {"hard": {resource: str(needed)}}})
+    assert outcomes(move.run(check_mode=True, verify=False)) == {"app": "created"}

@@ -278,11 +278,17 @@ class Room(Admission):
                 ]
 
     def _limits(self, namespace: str) -> list[Limit] | None:
-        try:
-            return quota.limits(self._target.cluster.listing(api.RESOURCE_QUOTA, namespace, patient=False)[0])
-        except KnopsError:
-            # The Revisions' own complaints then set the pace.
-            return None
+        # Without them, the Revisions' own complaints set the pace.
+        limits = read_limits(self._target, namespace)
+        return limits and quota.on_pods(limits)
+
+
+def read_limits(target: Target, namespace: str) -> list[Limit] | None:
+    """None where the quotas cannot be listed."""
+    try:
+        return quota.limits(target.cluster.listing(api.RESOURCE_QUOTA, namespace, patient=False)[0])
+    except KnopsError:
+        return None
 
 
 def _never_fits(key: Key, limit: Limit) -> KnopsError:

@@ -14,7 +14,9 @@ from ..._core.quantity import quantity
 # By the names that a quota gives its resources, such as "pods" and "requests.cpu".
 Amounts = Mapping[str, Fraction]
 
-_ALIASES = {"count/pods": "pods", **{name: f"requests.{name}" for name in ("cpu", "memory", "ephemeral-storage")}}
+_ALIASES = {"count/pods": "pods", "services": "count/services"} | {
+    name: f"requests.{name}" for name in ("cpu", "memory", "ephemeral-storage")
+}
 # Of the room that was free at the start, what Services that serve already can always scale into.
 _SPARED = Fraction(1, 5)
 
@@ -31,17 +33,21 @@ class Limit(NamedTuple):
 
 
 def limits(quotas: Iterable[Object]) -> list[Limit]:
-    """Those that count every pod of a Revision."""
+    """Those that count every pod of a Revision, or objects of a kind."""
     found = []
     for quota in quotas:
         if dig(quota, "spec", "scopeSelector") or set(dig(quota, "spec", "scopes") or []) - {"NotTerminating"}:
             continue
         for name, hard in (dig(quota, "spec", "hard") or {}).items():
             used, resource = dig(quota, "status", "used", name) or "0", _ALIASES.get(name, name)
-            if resource == "pods" or (resource.startswith(("requests.", "limits.")) and resource != "requests.storage"):
+            if resource.startswith(("pods", "count/", "requests.", "limits.")) and resource != "requests.storage":
                 text = f"{used} of {hard} {name}"
                 found.append(Limit(quota["metadata"]["name"], resource, quantity(hard), quantity(used), text))
     return found
+
+
+def on_pods(found: Iterable[Limit]) -> list[Limit]:
+    return [limit for limit in found if not limit.resource.startswith("count/")]
 
 
 def of_pod(spec: Object) -> Amounts:

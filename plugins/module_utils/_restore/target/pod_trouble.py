@@ -14,6 +14,8 @@ _NO_SUCH_IMAGE = re.compile(
     r"not ?found|manifest unknown|name unknown|does not exist|no such host|unauthorized|denied|forbidden", re.IGNORECASE
 )
 _NODES_ARE_FULL = re.compile(r"Insufficient |Too many pods|no nodes available")
+# Not even without its other pods could any node run this one, as for lack of a GPU.
+_NO_NODE_FITS = re.compile(r"preemption: 0/(\d+) nodes are available: \1 Preemption is not helpful")
 _REFUSAL = re.compile(r"requested: (\S+), used: \S+, limited: (\S+)")
 _STARTING = ("ContainerCreating", "PodInitializing")
 _LONGEST_MESSAGE = 400
@@ -42,7 +44,10 @@ def _said(entry: Object) -> str:
 
 
 def _unscheduled(entry: Object) -> Trouble:
-    cause = Cause.NODES if _NODES_ARE_FULL.search(entry.get("message") or "") else Cause.OTHER
+    message = entry.get("message") or ""
+    if _NO_NODE_FITS.search(message):
+        return Trouble(Cause.OTHER, f"no node can run its pod, however empty: {_said(entry)}")
+    cause = Cause.NODES if _NODES_ARE_FULL.search(message) else Cause.OTHER
     return Trouble(cause, f"its pod has no node: {_said(entry)}")
 
 
@@ -97,5 +102,5 @@ def can_never_fit(refusal: str) -> bool:
     found = _REFUSAL.search(refusal)
     if not found:
         return False
-    requested, limited = (dict(re.findall(r"([^=,]+)=([0-9.]+[a-zA-Z]*)", part)) for part in found.groups())
+    requested, limited = (dict(re.findall(r"([^=,]+)=([\w.+-]*\w)", part)) for part in found.groups())
     return any(quantity(amount) > quantity(limited[name]) for name, amount in requested.items() if name in limited)

@@ -10,6 +10,13 @@ from ansible_collections.knops.knative.plugins.module_utils._restore.target.pod_
     of_revision,
 )
 
+# As kube-scheduler 1.34 words it.
+NO_GPU = (
+    "0/3 nodes are available: 3 Insufficient nvidia.com/gpu. no new claims to deallocate, "
+    "preemption: 0/3 nodes are available: {}."
+)
+NOT_HELPFUL = "Preemption is not helpful for scheduling"
+
 
 def pod(**status):
     return {"status": {"containerStatuses": [{"name": "app", "image": "new.example/app", **status}]}}
@@ -62,6 +69,10 @@ def test_a_pod_that_is_starting_has_no_trouble():
     [
         ("Unschedulable", "0/3 nodes are available: 3 Insufficient cpu.", True),
         ("Unschedulable", "0/3 nodes are available: 3 node(s) had untolerated taint", False),
+        ("Unschedulable", NO_GPU.format("1 No preemption victims found for incoming pod, 2 " + NOT_HELPFUL), True),
+        ("Unschedulable", NO_GPU.format("3 " + NOT_HELPFUL), False),
+        ("FailedCreate", "exceeded quota: q, requested: memory=1Gi, used: memory=1Gi, limited: memory=2e9", True),
+        ("FailedCreate", "exceeded quota: q, requested: memory=3e9, used: memory=0, limited: memory=2Gi", False),
         ("FailedCreate", "exceeded quota: q, requested: cpu=500m, used: cpu=1800m, limited: cpu=2", True),
         (
             "FailedCreate",
