@@ -54,7 +54,7 @@ def written_by_argo(obj: Object) -> bool:
     entries = obj["metadata"].get("managedFields") or []
     # An import copies the source's entries without their time, and Argo CD has not written such a copy.
     real = [entry for entry in entries if entry.get("time") or "fieldsV1" not in entry]
-    return any(entry.get("manager") == "argocd-controller" for entry in real)
+    return any(entry.get("manager") in ("argocd-controller", "argocd-application-controller") for entry in real)
 
 
 def _portable(entries: dict[str, str] | None) -> dict[str, str]:

@@ -43,7 +43,9 @@ def test_the_bookkeeping_of_other_tools_goes_and_the_users_own_stays():
     }
 
 
-@pytest.mark.parametrize(("manager", "kept"), [("argocd-controller", False), ("helm", True)])
+@pytest.mark.parametrize(
+    ("manager", "kept"), [("argocd-controller", False), ("argocd-application-controller", False), ("helm", True)]
+)
 def test_the_instance_label_goes_only_where_argo_tracks_by_it(manager, kept):
     meta = {"labels": {"app.kubernetes.io/instance": "x"}, "managedFields": [{"manager": manager}]}
     assert bool(clean.labels_of(service(metadata=meta))) == kept
