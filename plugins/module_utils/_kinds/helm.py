@@ -48,14 +48,23 @@ def move_mark(obj: Object, new_namespace: Callable[[str], str]) -> None:
 
 def move_record(secret: Object, new_namespace: Callable[[str], str]) -> None:
     """An upgrade deploys into the namespace that the record names, and deletes what the record lists elsewhere."""
+
+    def moved(manifests: str, _namespace: str) -> str:
+        return _NAMESPACE_FIELD.sub(lambda at: at[1] + new_namespace(at[2]), manifests)
+
+    edit_manifests(secret, moved, new_namespace)
+
+
+def edit_manifests(secret: Object, edit: Callable[[str, str], str], new_namespace: Callable[[str], str] = str) -> None:
+    """If it is a record: edit gets the text of its manifests, and then each hook's, with the release's namespace."""
     record = _opened(secret)
     if record is None:
         return
     before = json.dumps(record)
-    record["namespace"] = new_namespace(record["namespace"])
     for holder in (record, *maps_in(record.get("hooks"))):
         if isinstance(holder.get("manifest"), str):
-            holder["manifest"] = _NAMESPACE_FIELD.sub(lambda at: at[1] + new_namespace(at[2]), holder["manifest"])
+            holder["manifest"] = edit(holder["manifest"], record["namespace"])
+    record["namespace"] = new_namespace(record["namespace"])
     if json.dumps(record) != before:
         packed = gzip.compress(json.dumps(record).encode(), mtime=0)
         secret["data"] = secret["data"] | {"release": base64.b64encode(base64.b64encode(packed)).decode()}

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..._core.bundle import Bundle, Workload
 from ..._core.objects import Object, copied, key_of
-from . import addresses, latest
+from . import addresses, helm_records, latest
 from .images import ImageMap
 from .moves import Moves
 from .patches import Patch
@@ -30,6 +30,7 @@ def transform(bundle: Bundle, params: Object, default_namespace: str) -> Bundle:
         warnings=list(bundle.warnings),
     )
     rewrites = bool(params.get("rewrite_references"))
+    helm_records.follow(result, moves, image_map, rewrites)
     if rewrites:
         addresses.rewrite(result, moves, image_map)
     if image_map:

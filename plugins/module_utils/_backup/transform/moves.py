@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import copy
 import re
 
 from ..._core import names
@@ -115,6 +116,16 @@ class Moves:
         bundle.objects = kept
         bundle.namespaces = self._merged(bundle.namespaces, "label", bundle.warnings)
         bundle.namespace_annotations = self._merged(bundle.namespace_annotations, "annotation", bundle.warnings)
+
+    def rename_within_namespace(self, obj: Object) -> None:
+        """name_map and domain_map alone, for a manifest that is not among the bundle's."""
+        staying, key = copy.copy(self), key_of(obj)
+        staying.namespaces = Map({}, "namespace_map", "", "", "")
+        if key.group == SERVING_GROUP and key.kind in ("Service", "Configuration"):
+            move_traffic(obj, key, staying)
+            if name := dig(obj, "spec", "template", "metadata", "name"):
+                obj["spec"]["template"]["metadata"]["name"] = self.revision(key.namespace, name, key.name)
+        staying._object(obj, key, [])
 
     def _rename(self, obj: Object, key: Key) -> None:
         helm.move_mark(obj, self.namespace)
