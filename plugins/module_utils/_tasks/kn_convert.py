@@ -78,7 +78,9 @@ def _versioned(bundle: Bundle, params: Object) -> Bundle:
     """A file can be edited with its resource versions left as they were, so the file's own change time stands in."""
     paths = files.listed(params["src"]) if os.path.isdir(params["src"]) else [params["src"]]
     times = [(os.path.realpath(path), os.stat(pending.current(path) or path).st_ctime_ns) for path in paths]
-    version = "file/" + hashlib.sha256(json.dumps([times, params["namespace_map"]]).encode()).hexdigest()[:16]
+    # The maps change the values of Helm's records.
+    maps = [params.get(name) for name in ("namespace_map", "name_map", "image_map", "domain_map", "rewrite_references")]
+    version = "file/" + hashlib.sha256(json.dumps([times, maps]).encode()).hexdigest()[:16]
     # A patch may hold a value, of which no hash is kept: such a Secret is sealed anew each time.
     patched = any(patch.get("kind") == api.SECRET.name for patch in params["patches"] or [])
     objects = [{**o, "version": "" if patched else version} if is_secret(o) else o for o in bundle.objects]

@@ -216,7 +216,7 @@ CHART = """\
 apiVersion: serving.knative.dev/v1
 kind: Service
 metadata:
-  name: app
+  name: {{ .Values.name | default "app" }}
   namespace: {{ .Release.Namespace }}
 spec:
   template:
@@ -240,13 +240,17 @@ def test_helm_goes_on_with_its_release_in_the_new_namespace(source, target, name
         return ended.stdout
 
     def served():
-        ((revision, _percent, _tag),) = split(target.settle(into, "app"))
+        ((revision, _percent, _tag),) = split(target.settle(into, "web"))
         return image_of(target.get("Revision", into, revision))
 
     for tag in (1, 2):
         helm(source, namespace, "upgrade", "--install", "store", chart, "--set", f"tag={tag}")
         source.settle(namespace, "app")
-    options = {"namespace_map": {namespace: into}}
+    options = {
+        "namespace_map": {namespace: into},
+        "name_map": {"app": "web"},
+        "image_map": {"dev.local/app": "dev.local/moved"},
+    }
     assert "the record of its release store stays behind" in said(
         modules.succeed("kn_import", check_mode=True, **move.options(**options))
     )
@@ -254,10 +258,10 @@ def test_helm_goes_on_with_its_release_in_the_new_namespace(source, target, name
     assert "Helm" not in said(move.run(include=["secrets"], **options))
     move.assert_settled(include=["secrets"], **options)
 
-    helm(target, into, "upgrade", "store", chart, "--set", "tag=3")
+    helm(target, into, "upgrade", "store", chart, "--set", "tag=3,name=web")
     assert served() == "dev.local/app:3"
     helm(target, into, "rollback", "store", "1")
-    assert served() == "dev.local/app:1"
+    assert (served(), target.get("Service", into, "app")) == ("dev.local/moved:1", None)
     assert [entry["revision"] for entry in json.loads(helm(target, into, "history", "store", "-o", "json"))] == [
         1,
         2,

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import pyrage
 import pytest
+import yaml
 from ansible_collections.knops.knative.plugins.module_utils._backup import behind, sealing
 from ansible_collections.knops.knative.plugins.module_utils._backup.formats import native
 from ansible_collections.knops.knative.plugins.module_utils._core.bundle import Coverage
@@ -17,7 +18,7 @@ from ansible_collections.knops.knative.plugins.module_utils._core.progress impor
 from ansible_collections.knops.knative.plugins.module_utils._source.load import load
 
 from tests.fixtures.application import backend, calling, eventing, wall
-from tests.fixtures.objects import bundle_of, config_map, deployed, pod, ref, secret, service, shop, thing
+from tests.fixtures.objects import as_yaml, bundle_of, config_map, deployed, pod, ref, secret, service, shop, thing
 
 
 def wanted(bundle, coverage=None, may_stay_sealed=False, **params):
@@ -137,3 +138,27 @@ TIERED = {"labels": {"tier": "web"}}
 def test_only_what_the_read_looked_for_is_covered(coverage, params, at_target, is_covered):
     found = wanted(bundle_of(service(metadata=TIERED), service("pay")), coverage, **params)
     assert found.covers(key_of(at_target), at_target) == is_covered
+
+
+def test_each_manifest_in_helms_record_follows_each_map_once():
+    cart = service(traffic=[{"revisionName": "cart-00001", "percent": 100}])
+    domain = thing(
+        "serving.knative.dev/v1beta1", "DomainMapping", "a.old.example", "", spec={"ref": ref(namespace="shop")}
+    )
+    untouched = "# Source: odd.yaml\n{kind: [not, an, object]}\n"
+    text = f"---\n# Source: cart.yaml\n{as_yaml(cart, domain)}---\n{untouched}"
+    release = helm_release()
+    record = gzip.compress(json.dumps({"namespace": "shop", "manifest": text}).encode())
+    release[1]["data"] = {"release": base64.b64encode(base64.b64encode(record)).decode()}
+    maps = {"namespace_map": {"shop": "lab", "lab": "shop"}, "name_map": {"cart": "basket"}}
+    maps |= {"image_map": {"old.example": "new.example"}, "domain_map": {"old.example": "new.example"}}
+
+    moved = wanted(bundle_of(release), **maps).bundle.objects[0]["data"]["release"]
+
+    text = json.loads(gzip.decompress(base64.b64decode(base64.b64decode(moved))))["manifest"]
+    cart, domain, _odd = yaml.safe_load_all(text)
+    assert cart == service(
+        "basket", "lab", pod(image="new.example/team/app:1"), [{"revisionName": "basket-00001", "percent": 100}]
+    )
+    assert (domain["metadata"], domain["spec"]) == ({"name": "a.new.example"}, {"ref": ref("basket", namespace="lab")})
+    assert text.startswith("---\n# Source: cart.yaml\n") and text.endswith(untouched)

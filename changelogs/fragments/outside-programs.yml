@@ -1,0 +1,11 @@
+---
+bugfixes:
+  - kn_import - A tag that a registry hides from one login is no longer taken for missing, and so is not overwritten.
+  - kn_import - An index whose images are missing no longer passes as present, and a partial mirror is named before any copy.
+  - kn_import - The denials of skopeo 1.11 and newer are recognised, and a pull secret's login needs no base64 padding.
+  - kn_import - Only the pull secrets that the kubelet would use are tried.
+  - kn_import - Quotas on the number of Services, Deployments and Revisions are checked before the first write.
+  - kn_import - A quantity such as 2e9 in a quota's refusal is read rightly, and a pod that no node can run holds no other Service back.
+  - kn_import, kn_convert - The manifests in Helm's records follow all maps, so a rollback keeps the new names and images.
+  - kn_import, kn_export - Argo CD is also recognised by the field manager argocd-application-controller.
+  - migrate role - Backups in git work with an inherited GIT_DIR, and with the setting clone.defaultRemoteName.
