@@ -69,5 +69,6 @@ requirements:
   - PySocks >= 1.7, for SOCKS proxies
 """
     # For a module with a second cluster: knops.knative.connection.source or knops.knative.connection.target.
-    SOURCE = _as_suboptions("source", DOCUMENTATION)
-    TARGET = _as_suboptions("target", DOCUMENTATION)
+    # Annotated, because the yamllint of ansible-test takes each plain assignment here for a literal.
+    SOURCE: str = _as_suboptions("source", DOCUMENTATION)
+    TARGET: str = _as_suboptions("target", DOCUMENTATION)
