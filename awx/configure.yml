@@ -73,7 +73,7 @@
         playbook: "{{ item.playbook }}"
         inventory: "{{ knative_awx_inventory }}"
         execution_environment: "{{ knative_awx_environment }}"
-        credentials: "{{ cluster_credentials + (git_credentials if item.uses_backups | default(false) else []) }}"
+        credentials: "{{ [cluster_credentials, git_credentials if item.uses_backups | default(false) else []] | flatten }}"
         extra_vars: "{{ item.variables | default({}) | combine(git_variables if item.uses_backups | default(false) else {}) }}"
         # Only a survey's variables: any other could switch off a guard, or name another cluster.
         ask_variables_on_launch: false
