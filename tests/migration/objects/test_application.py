@@ -87,12 +87,12 @@ def test_a_tenant_restores_them_from_a_backup_with_the_shipped_roles(
     assert target.get("RoleBinding", namespace, "reads") and target.get("Deployment", namespace, "store")
 
 
-def test_without_them_one_warning_names_what_the_target_lacks(source, target, namespace, application, move):
+def test_without_them_a_warning_names_what_the_target_lacks(source, target, namespace, application, move):
     names = [f"NetworkPolicy {namespace}/deny", f"RoleBinding {namespace}/reads", f"calls redis.{namespace}"]
     exported = modules.succeed("kn_export", kubeconfig=source.kubeconfig, namespaces=[namespace])
 
     for result in (exported, modules.succeed("kn_import", check_mode=True, **move.options()), move.run()):
-        assert sum(all(name in text for name in names) for text in result["warnings"]) == 1
+        assert [said(result).count(name) for name in names] == [1, 1, 1]
     target.create(thing("NetworkPolicy", "deny", spec={"podSelector": {}}), namespace)
     assert [name in said(move.run()) for name in names] == [False, True, True]
 

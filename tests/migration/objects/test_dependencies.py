@@ -19,8 +19,9 @@ def test_every_kind_of_reference_is_followed_from_every_revision(source, target,
     for name in [*secrets, "s-unused", "s-tls"]:
         source.create(thing("Secret", name, stringData={"key": name}), namespace)
     source.create(thing("ServiceAccount", "runner", imagePullSecrets=[{"name": "s-account"}]), namespace)
+    bound = {"annotations": {"pv.kubernetes.io/bound-by-controller": "yes"}}
     claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}, "volumeName": "pv-17"}
-    source.create(thing("PersistentVolumeClaim", "data", spec=claim), namespace)
+    source.create(thing("PersistentVolumeClaim", "data", bound, spec=claim), namespace)
     volumes = {
         "a": {"configMap": {"name": "volume"}},
         "b": {"secret": {"secretName": "s-volume"}},

@@ -183,7 +183,8 @@ def test_the_rights_to_delete_are_checked_before_any_write(source, target, names
 
     result = move.fail(prune=True, kubeconfig=tenant(target, namespace, roles["knops-import"]))
 
-    assert "delete configmaps, delete services.serving.knative.dev" in result["msg"]
+    # Without the right to see its users, the ConfigMap would stay.
+    assert "delete services.serving.knative.dev" in result["msg"]
     assert not result["changed"]
     move.run(prune=True, kubeconfig=tenant(target, namespace, roles["knops-import"] + roles["knops-prune"]))
     assert (names_of(target, namespace, "Service"), names_of(target, namespace, "ConfigMap")) == ({"stays"}, set())

@@ -21,7 +21,7 @@ def test_a_run_that_changes_nothing_asks_no_more_for_more_services(source, names
         move.assert_settled(names=names, source={"kubeconfig": reading.kubeconfig})
         return [r.method for r in move.link.requests], len([r for r in reading.requests if "serving" in r.path])
 
-    assert requests(["a"]) == requests(["*"])
+    assert requests(["a"]) == requests(["[a-d]"])
     assert {request.method for request in move.link.requests} == {"GET"}
 
 

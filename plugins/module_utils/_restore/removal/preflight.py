@@ -39,8 +39,8 @@ def problems(
                 candidate.kind, candidate.key.namespace, candidate.key.name, uid=uid(candidate.found), dry_run=True
             )
         except ApiError as error:
-            # The check of the rights names a missing one, with all others.
-            if error.lacks_right:
+            # The check of the rights names a missing one, with all others. The deletion itself spares what was made again.
+            if error.lacks_right or error.status == 409:
                 return None
             if not error.is_refusal:
                 raise
