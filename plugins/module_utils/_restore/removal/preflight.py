@@ -39,7 +39,7 @@ def problems(
                 candidate.kind, candidate.key.namespace, candidate.key.name, uid=uid(candidate.found), dry_run=True
             )
         except ApiError as error:
-            # The check of the rights names a missing one, with all others. The deletion itself spares what was made again.
+            # The check of the rights names a missing one, with all others. What was made again is spared later.
             if error.lacks_right or error.status == 409:
                 return None
             if not error.is_refusal:
