@@ -10,7 +10,7 @@ import os
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
 from .._core.errors import KnopsError
@@ -35,6 +35,7 @@ _ALL_AT_ONCE = ",".join(
 # Short, so that a dead link is noticed and a watch that nobody needs ends by itself.
 WATCH_SECONDS = 15
 _ONLY_METADATA = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
+_Self = TypeVar("_Self", bound="Cluster")
 
 
 class Found(NamedTuple):
@@ -58,7 +59,7 @@ class Cluster:
         self.title = self._exchange.title
         self.warnings = self._exchange.warnings
 
-    def __enter__(self) -> Cluster:
+    def __enter__(self: _Self) -> _Self:
         return self
 
     def __exit__(self, *_exception: object) -> None:
@@ -101,6 +102,10 @@ class Cluster:
         """manager is the field manager, where it is not our usual one."""
         path, action = kind.path(namespace, name) + _flags(dry_run, manager), f"change {_title(kind, namespace, name)}"
         return _slim(self._call("PATCH", path, action, operations), kind)
+
+    def patch_status(self, kind: Kind, namespace: str, name: str, operations: list[Object]) -> None:
+        action = f"change the status of {_title(kind, namespace, name)}"
+        self._call("PATCH", f"{kind.path(namespace, name)}/status", action, operations)
 
     def delete(
         self,
@@ -236,13 +241,14 @@ class Cluster:
         headers: Mapping[str, str],
         *,
         wait_seconds: float = 70,
+        kind: Kind = api.CORE_SERVICE,
     ) -> ProxyReply:
-        """Ask a Kubernetes Service through the API server. The application's reply is returned, whatever its status.
+        """Ask a Kubernetes Service, or a pod, through the API server. Its reply is returned, whatever the status.
 
         A redirect is not followed, and the body is cut at 1 MiB. No reply at all is an ApiError with status 0.
         """
         check_request(method, path, headers)
-        url_path = service_proxy.url_path(namespace, service, port, path)
+        url_path = service_proxy.url_path(namespace, service, port, path, kind)
         action = f"send a request to {namespace}/{service}"
         return self._exchange.proxied(
             Request(method, url_path, action, headers=headers, wait_seconds=wait_seconds, repeatable=False)

@@ -13,8 +13,8 @@ from .._kinds import api
 _URL_SIGNS = "/%:@!$&'()*+,;=?"
 
 
-def url_path(namespace: str, service: str, port: int | str, path: str) -> str:
+def url_path(namespace: str, service: str, port: int | str, path: str, kind: api.Kind = api.CORE_SERVICE) -> str:
     if not namespace or not service:
         raise ValueError("a proxied request needs a namespace and a Service")
-    prefix = f"{api.CORE_SERVICE.path(namespace, service)}:{quote(str(port), safe='')}/proxy/"
+    prefix = f"{kind.path(namespace, service)}:{quote(str(port), safe='')}/proxy/"
     return prefix + quote(path.removeprefix("/"), safe=_URL_SIGNS, errors="replace")

@@ -147,6 +147,10 @@ class Bundle:
     warnings: list[str] = field(default_factory=list, compare=False)
     # Likewise: what belongs with the Services, and was not taken.
     left_behind: list[Problem] = field(default_factory=list, compare=False, kw_only=True)
+    # Likewise: the Services that forward a share of their requests to another cluster, with that share.
+    shifted: dict[Key, int] = field(default_factory=dict, compare=False, kw_only=True)
+    # Likewise: the objects that are dormant in the cluster that was read.
+    dormant: set[Key] = field(default_factory=set, compare=False, kw_only=True)
     # The annotations that each namespace's author set.
     namespace_annotations: dict[str, dict[str, str]] = field(default_factory=dict)
     # None where the file cannot say.

@@ -38,6 +38,11 @@ SOURCE_CREATOR = OURS + "source-creator"
 SOURCE_LAST_MODIFIER = OURS + "source-last-modifier"
 SOURCE = OURS + "source"
 PUBLISH = OURS + "publish"
+# docs/cut-over.md has these.
+SHIFT = OURS + "shift"
+DORMANT = OURS + "dormant"
+ACTIVATED = OURS + "activated"
+NOT_REVERTED = OURS + "not-reverted"
 PROVENANCE = (SOURCE_CREATOR, SOURCE_LAST_MODIFIER, FINGERPRINT, RENAMED_FROM)
 
 RESTARTED_AT = OURS + "restarted-at"

@@ -38,6 +38,7 @@ def render(result: Object, run: Run) -> str:
     if result.get("failed"):
         blocks.append(bullets(str(result.get("msg") or "").splitlines()))
     blocks += section("Warnings", bullets(general_warnings(result)))
+    blocks += section("What is left to do", bullets(result.get("remaining") or []))
     blocks += section("Not checked", bullets(result.get("unchecked") or []))
     differences = [
         [code(cell) for cell in (title(d), d.get("field"), d.get("expected"), d.get("found"))]

@@ -34,6 +34,7 @@ def render(result: Object, run: Run) -> str:
         f'<p class="note bad">{html.lines(result.get("msg"))}</p>' if result.get("failed") else "",
         html.section("Differences", html.table(("Object", "Field", "Expected", "Found"), differences)),
         html.section("Warnings", html.bullets(general_warnings(result), "warn")),
+        html.section("What is left to do", html.bullets(result.get("remaining") or [])),
         html.section("Not checked", html.bullets(result.get("unchecked") or [])),
         html.section("Services", "\n".join(_service(s, len(services) <= ALL_OPEN, preview) for s in services)),
         html.section("Other objects", html.table(("Object", "Outcome", "Details"), objects)),

@@ -12,7 +12,14 @@ from .._core.objects import Object
 # Credentials, and what may hold one. The report's source and target say where the run went.
 _PRIVATE = ("kubeconfig", "host", "api_key", "client_key", "proxy", "identity", "source", "target", "bundle")
 _UNIMPORTANT = ("report", "progress_file")
-_NAMES = {"import": "Import", "export": "Export", "verify": "Verification", "assess": "Assessment"}
+_NAMES = {
+    "import": "Import",
+    "export": "Export",
+    "verify": "Verification",
+    "assess": "Assessment",
+    "shift": "Shift",
+    "activate": "Switch",
+}
 
 
 def _now() -> str:
@@ -30,7 +37,7 @@ class Run:
     @property
     def is_preview(self) -> bool:
         """The other actions never write, so check mode makes no difference to them."""
-        return self.check_mode and self.action in ("import", "export")
+        return self.check_mode and self.action not in ("verify", "assess")
 
     def heading(self, result: Object) -> str:
         name = _NAMES[self.action] + (" preview" if self.is_preview else "")

@@ -39,6 +39,7 @@ def table(result: Object, most: int = 50, check_mode: bool = False) -> list[str]
         *first_rows(("OBJECT", "OUTCOME"), object_rows, most, touched),
         *shortened(notes, MOST_NOTES, MORE),
         *_of_the_run(result, [*services, *objects]),
+        *shortened(result.get("remaining") or [], most, MORE),
         counts(result.get("summary") or {}, preview),
         f"Other objects: {counts(object_summary, preview)}" if object_summary else "",
         f"Plan ID: {result['plan_id']}" if result.get("plan_id") else "",
