@@ -71,6 +71,15 @@ options:
     choices: [present, absent]
     default: present
     version_added: 1.1.0
+  dormant:
+    description:
+      - What acts by itself arrives switched off, until M(knops.knative.kn_activate) switches it on. That is event
+        sources, CronJobs and DomainMappings. One whose kind has no switch is held back in a ConfigMap.
+      - With or without this option, what the target already has stays active or dormant, as it is.
+      - With it, the import refuses to change a target that was activated, unless the source forwards requests there.
+    type: bool
+    default: false
+    version_added: 1.2.0
   prune:
     description:
       - Delete what imports of this O(origin) made, the selection covers, and the source no longer has.
@@ -340,6 +349,7 @@ ARGUMENTS: Object = {
         "origin": {"type": "str", "default": "default"},
         "on_target_changed": {"type": "str", "choices": ["overwrite", "keep", "fail"]},
         "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+        "dormant": {"type": "bool", "default": False},
         "prune": {"type": "bool", "default": False},
         "prune_kinds": {"type": "list", "elements": "str"},
         "max_prune": {"type": "int", "default": 10},

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from .._backup.wanted import Wanted
-from .._cluster.client import Cluster
 from .._cluster.errors import ApiError
 from .._core.bundle import Workload
 from .._core.errors import KnopsError
@@ -21,12 +20,14 @@ from .._restore.preflight.prepare import prepare
 from .._restore.services import dry_run
 from .._restore.settings import Settings
 from .._restore.target.target import Target
+from .._source.awake import AwakeCluster
+from . import hosts
 
 
 class _TargetWithSecrets(Target):
     """Sealed Secrets cannot be planned without their key, but the import will bring them."""
 
-    def __init__(self, cluster: Cluster, sealed: set[Key]) -> None:
+    def __init__(self, cluster: AwakeCluster, sealed: set[Key]) -> None:
         super().__init__(cluster)
         self._sealed = sealed
 
@@ -34,7 +35,7 @@ class _TargetWithSecrets(Target):
         return super().presence(key for key in keys if key not in self._sealed) | dict.fromkeys(self._sealed, True)
 
 
-def problems(wanted: Wanted, cluster: Cluster, settings: Settings, features: Sequence[Feature]) -> list[Problem]:
+def problems(wanted: Wanted, cluster: AwakeCluster, settings: Settings, features: Sequence[Feature]) -> list[Problem]:
     sealed = {key_of(obj) for obj in wanted.bundle.objects if "sealedData" in obj}
     readable = replace(wanted.bundle, objects=[obj for obj in wanted.bundle.objects if key_of(obj) not in sealed])
     target = _TargetWithSecrets(cluster, sealed)
@@ -45,6 +46,7 @@ def problems(wanted: Wanted, cluster: Cluster, settings: Settings, features: Seq
     except KnopsError as error:
         return [*wanted.problems, Problem.of("run-failed", error, Effect.STOPS_RUN)]
     found = [*(_as_sentence(_excusing_rights(problem)) for problem in plan.problems), *_in_advance(plan, cluster)]
+    found += hosts.changing(plan)
     for key in sorted(sealed):
         cause = f"{key} is sealed, so it was not compared with the target's"
         found.append(Problem("not-compared", Effect.UNCHECKED, cause, "Set identity to check it", key))
@@ -65,7 +67,7 @@ def _as_sentence(problem: Problem) -> Problem:
     return replace(problem, cause=f"Not checked: {problem.cause}") if problem.effect is Effect.UNCHECKED else problem
 
 
-def _in_advance(plan: ImportPlan, cluster: Cluster) -> Iterator[Problem]:
+def _in_advance(plan: ImportPlan, cluster: AwakeCluster) -> Iterator[Problem]:
     """The import puts a dry run off until it has made the namespace and the ServiceAccount.
 
     Knative's feature flags hold for the whole cluster, so a dry run in another namespace tells of those now.

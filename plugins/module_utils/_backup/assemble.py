@@ -13,7 +13,7 @@ from .._kinds import handler_of, is_private_address
 from .._kinds.conventions import is_knative_service
 from .._kinds.sink_binding import is_sink_binding, names_a_sink, without_sink
 from .._references import graph
-from . import clean, history
+from . import clean, dormancy, history, shifted
 
 _Name = tuple[str, str]
 _PARTS = ("Service", "Configuration", "Route", "Revision")
@@ -35,10 +35,15 @@ def assemble(objects: Iterable[Object]) -> Bundle:
         elif (key.group, key.kind) == ("", "Service") and is_private_address(obj):
             private.add((key.namespace, key.name))
         elif handler_of(key).is_portable(obj):
-            bundle.objects.append(clean.manifest(obj))
+            bundle.objects.append(clean.manifest(dormancy.awake(obj)))
 
     for parts in _grouped(serving, bundle.warnings):
-        workload = _workload(parts, private, bundle.warnings)
+        workload = _workload(shifted.seen_through(parts), private, bundle.warnings)
+        if percent := shifted.percent(parts.service):
+            bundle.shifted[workload.key] = percent
+            bundle.warnings.append(
+                f"{workload.title} forwards {percent}% of its requests to another cluster. Its own split is taken."
+            )
         if bindings.selecting(workload.manifest):
             _unbind(workload)
         bundle.workloads.append(workload)

@@ -11,7 +11,7 @@ from .core_service import CoreService
 from .deployment import Deployment
 from .domain_mapping import DomainClaim, DomainMapping
 from .event_policy import EventPolicy
-from .eventing import Channel, Eventing, FlowOrSink, InMemoryChannel, StatelessSource
+from .eventing import Channel, FlowOrSink, InMemoryChannel
 from .handler import Handler
 from .job import Job
 from .kafka import KafkaChannel, KafkaSink, KafkaSource
@@ -22,6 +22,7 @@ from .secret import Secret
 from .secret_makers import Certificate, ExternalSecret, SealedSecret
 from .service_account import ServiceAccount
 from .sink_binding import SinkBinding
+from .sources import CronJob, PingSource, Source, StatelessSource
 from .trigger import Broker, Subscription, Trigger
 from .volume_claim import StatefulSet, VolumeClaim
 
@@ -35,6 +36,7 @@ _HANDLERS: dict[tuple[str, str], Handler] = {
     ("", "Endpoints"): Endpoints(),
     ("apps", "Deployment"): Deployment(),
     ("apps", "StatefulSet"): StatefulSet(),
+    ("batch", "CronJob"): CronJob(),
     ("batch", "Job"): Job(),
     ("networking.k8s.io", "Ingress"): Ingress(),
     ("networking.k8s.io", "NetworkPolicy"): NetworkPolicy(),
@@ -59,10 +61,10 @@ _HANDLERS: dict[tuple[str, str], Handler] = {
     ("messaging.knative.dev", "*"): Channel(),
     ("sources.knative.dev", "SinkBinding"): SinkBinding(),
     ("sources.knative.dev", "KafkaSource"): KafkaSource(),
-    ("sources.knative.dev", "PingSource"): StatelessSource(),
+    ("sources.knative.dev", "PingSource"): PingSource(),
     ("sources.knative.dev", "ApiServerSource"): StatelessSource(),
     ("sources.knative.dev", "ContainerSource"): StatelessSource(),
-    ("sources.knative.dev", "*"): Eventing(),
+    ("sources.knative.dev", "*"): Source(),
 }
 _ANY_KIND = Handler()
 _DERIVED = {("", "Event"), ("events.k8s.io", "Event"), ("coordination.k8s.io", "Lease"), ("apps", "ControllerRevision")}

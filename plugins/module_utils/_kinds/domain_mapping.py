@@ -14,6 +14,8 @@ class DomainMapping(Handler):
     include = "domainmappings"
     kind = api.DOMAIN_MAPPING
     is_pointer = True
+    # external-dns may move the name as soon as it appears.
+    acts_alone = True
     ready_condition = "Ready"
     # It may get no certificate until DNS points at the target.
     seconds_to_get_ready = 10

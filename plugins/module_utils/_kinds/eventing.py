@@ -40,11 +40,5 @@ class InMemoryChannel(Channel):
     is_only_in_cluster = True
 
 
-class StatelessSource(Eventing):
-    """PingSources and the like, which keep no position anywhere."""
-
-    is_only_in_cluster = True
-
-
 def backed_by(channel_kind: object) -> str | None:
     return None if channel_kind in (None, "InMemoryChannel") else f"the topic of the {channel_kind} that backs it"

@@ -8,6 +8,7 @@ from .._core.problem import Problem
 from . import conventions
 from .api import Kind
 from .renaming import Renaming
+from .switch import Switch
 
 _KUBERNETES_FINALIZERS = ("orphan", "foregroundDeletion")
 
@@ -36,6 +37,9 @@ class Handler:
     optional = False
     # No pod of its namespace is started before it is there.
     guards_pods = False
+    # It acts with nobody calling it, and so must be active in one cluster only. With no switch, it is held back.
+    acts_alone = False
+    switch: Switch | None = None
     # The condition that its controller sets to True once it works. An import waits for that.
     ready_condition: str | None = None
     # How long it waits, and how long while that condition is False, which is often passing.

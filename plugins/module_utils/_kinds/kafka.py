@@ -5,13 +5,18 @@ from __future__ import annotations
 
 from .._core.objects import Object, annotation, dig, key_of
 from .._core.problem import Effect, Problem
-from .eventing import Channel, Eventing, FlowOrSink
+from .eventing import Channel, FlowOrSink
+from .sources import Source
+from .switch import Switch
 
 TOPIC = "its topic in Kafka, which another cluster may share"
 _EXTERNAL_TOPIC = "kafka.eventing.knative.dev/external.topic"
 
 
-class KafkaSource(Eventing):
+class KafkaSource(Source):
+    # It keeps its offsets, which deleting it would drop.
+    switch = Switch("consumers", 0)
+
     def cautions(self, obj: Object, original: Object) -> list[Problem]:
         key, group = key_of(obj), dig(obj, "spec", "consumerGroup")
         if not group or any(
@@ -22,7 +27,7 @@ class KafkaSource(Eventing):
             f"{key} joins the consumer group {group} of its original. On the same Kafka, the copy takes a share of "
             "the messages away from the source cluster as soon as it runs"
         )
-        way_out = "Unless this is the cut-over, give it another spec.consumerGroup with patches"
+        way_out = "Set dormant, or give it another spec.consumerGroup with patches"
         return [Problem("shared-consumer-group", Effect.BY_HAND, cause, way_out, key)]
 
     def outside_state(self, obj: Object, used: list[Object]) -> str:

@@ -15,6 +15,7 @@ from .._source.load import load
 from .apply import jobs, namespaces
 from .approval import identified
 from .checks.feature import Checks
+from .dormant.feature import Dormant
 from .feature import Feature
 from .images.feature import Images
 from .objects.apply import owners, put_back, status
@@ -33,6 +34,7 @@ from .target.target import Target
 # Where two have work at the same point of the run, they do it in this order.
 FEATURES: tuple[type[Feature], ...] = (
     Checks,
+    Dormant,
     Restarts,
     Removal,
     Images,

@@ -14,7 +14,6 @@ from .._backup.sources import with_sources
 from .._backup.transform.apply import transform
 from .._backup.transform.moves import Moves
 from .._backup.wanted import Wanted
-from .._cluster.client import Cluster
 from .._core.bundle import Bundle, Workload
 from .._core.errors import KnopsError
 from .._core.objects import Key, Object, key_of
@@ -27,6 +26,7 @@ from .._kinds.sink_binding import is_sink_binding, without_sink
 from .._references import edges, graph
 from .._references.graph import Graph
 from . import problems
+from .awake import AwakeCluster
 from .collect import collect, refuse_held
 from .options import ExportOptions
 
@@ -94,9 +94,10 @@ def _as_written(objects: list[Object]) -> list[Object]:
 
 def _from_cluster(params: Object, progress: Progress) -> _Selected:
     options = ExportOptions.from_params(params)
-    with Cluster(params["source"], "source") as source, progress.phase("reading the source"):
+    with AwakeCluster(params["source"], "source") as source, progress.phase("reading the source"):
         export = collect(source, options)
     refuse_held(export, set(export.held))
+    export.bundle.dormant = source.dormant
     return _Selected(export.bundle, export.not_ready, export.left_behind, export.uids)
 
 

@@ -7,7 +7,6 @@ import os
 
 from .._backup import sealing
 from .._backup.formats import native, tree, write
-from .._cluster.client import Cluster
 from .._core.bundle import Bundle
 from .._core.errors import KnopsError
 from .._core.lists import some
@@ -18,6 +17,7 @@ from .._module.results import entry
 from .._module.run import Call
 from .._references.graph import Graph
 from .._source import problems
+from .._source.awake import AwakeCluster
 from .._source.collect import ClusterExport, collect, refuse_held
 from .._source.options import ExportOptions
 from .sides import sides
@@ -27,7 +27,7 @@ def export(call: Call, progress: Progress) -> Object:
     params, dest = call.params, call.params.get("dest")
     options = ExportOptions.from_params(params)
     _check(params, options)
-    with Cluster(params, "cluster") as cluster, progress.phase("reading the cluster"):
+    with AwakeCluster(params, "cluster") as cluster, progress.phase("reading the cluster"):
         found = collect(cluster, options)
     bundle = found.bundle
     bundle.warnings += problems.warnings_of(found)

@@ -3,7 +3,6 @@
 
 from __future__ import annotations
 
-from .._cluster.client import Cluster
 from .._core.errors import KnopsError
 from .._core.objects import Object
 from .._core.outcome import Outcome
@@ -16,6 +15,7 @@ from .._restore.plan.import_plan import ImportPlan
 from .._restore.run.tally import Tally
 from .._restore.services.apply.release import Released, release_holds
 from .._restore.settings import State
+from .._restore.target.apply import TargetCluster
 from .._restore.target.target import Target
 from .._restore.verify import compare
 from .._source.options import ExportOptions
@@ -25,7 +25,7 @@ from .sides import sides
 
 def restore(call: Call, progress: Progress) -> Object:
     settings, features = pipeline.read_options(call.params, call.check_mode)
-    with Cluster(call.params, "target") as cluster:
+    with TargetCluster(call.params, "target") as cluster:
         target = Target(cluster)
         if settings.release_holds:
             return _released(release_holds(target, ExportOptions.from_params(call.params), settings, progress))

@@ -10,7 +10,6 @@ from .._assess.assessment import assessment
 from .._assess.findings import findings
 from .._backup.pulled_images import inventory
 from .._backup.wanted import Wanted
-from .._cluster.client import Cluster
 from .._core.bundle import Bundle
 from .._core.errors import KnopsError
 from .._core.lists import shortened
@@ -21,6 +20,7 @@ from .._kinds import category
 from .._module import options
 from .._module.run import Call
 from .._restore.pipeline import read_options
+from .._source.awake import AwakeCluster
 from .._source.load import load
 from .sides import sides
 
@@ -33,7 +33,7 @@ def assess(call: Call, progress: Progress) -> Object:
     params = _with_source(call.params)
     settings, features = read_options(params | {"wait_timeout": _PATIENCE_SECONDS}, check_mode=True)
     with ExitStack() as stack:
-        cluster = None if params["target"] is None else stack.enter_context(Cluster(params["target"], "target"))
+        cluster = None if params["target"] is None else stack.enter_context(AwakeCluster(params["target"], "target"))
         wanted = load(params, cluster.namespace if cluster else "", progress, may_stay_sealed=True)
         if cluster:
             with progress.phase("checking the Services with the target"):

@@ -7,7 +7,6 @@ from functools import partial
 
 from .._backup import behind
 from .._backup.wanted import Wanted
-from .._cluster.client import Cluster
 from .._core.bundle import Workload
 from .._core.changes import Difference
 from .._core.errors import KnopsError
@@ -27,6 +26,7 @@ from .._restore.services.plan import sinks
 from .._restore.target.state import TargetState
 from .._restore.target.target import Target
 from .._restore.verify import Verification, compare
+from .._source.awake import AwakeCluster
 from .._source.load import load
 from .sides import sides
 
@@ -35,7 +35,7 @@ _PATIENCE_SECONDS = 5
 
 def verify(call: Call, progress: Progress) -> Object:
     settings, features = read_options(call.params, call.check_mode)
-    with Cluster(call.params, "target") as cluster:
+    with AwakeCluster(call.params, "target") as cluster:
         wanted = load(call.params, cluster.namespace, progress, may_stay_sealed=True)
         workloads, objects, target = wanted.bundle.workloads, wanted.bundle.objects, Target(cluster)
         with progress.phase("comparing the target with the backup"):
@@ -57,6 +57,7 @@ def verify(call: Call, progress: Progress) -> Object:
         *wanted.bundle.messages,
         *(str(problem) for problem in behind.summed_up(problems) if problem.effect is not Effect.UNCHECKED),
         *comparison.warnings,
+        *_deployed_during_shift(wanted, state),
         *(f"{workload.title}: not compared: {why}" for workload, why in wanted.skipped),
     ]
     void = _why_void(wanted, state)
@@ -76,6 +77,16 @@ def verify(call: Call, progress: Progress) -> Object:
     elif void or differences:
         result |= {"failed": True, "msg": str(void) if void else summed_up(differences)}
     return result
+
+
+def _deployed_during_shift(wanted: Wanted, state: TargetState) -> list[str]:
+    forwarded = {wanted.target_keys[key]: percent for key, percent in wanted.before_maps.shifted.items()}
+    return [
+        f"{workload.title}: {workload.latest_created} was deployed at the source during the shift, and serves "
+        f"{'nobody' if percent == 100 else 'none of the forwarded requests'} yet. Run cutover.yml to carry it over."
+        for workload in wanted.bundle.workloads
+        if (percent := forwarded.get(workload.key)) and not state.parts(workload.key).find(workload.latest_created)
+    ]
 
 
 def _why_void(wanted: Wanted, state: TargetState) -> KnopsError | None:

@@ -50,6 +50,8 @@ def test_it_finds_what_the_target_refuses_and_writes_nothing(source, target, app
         ("picky", True, True),
         ("web", True, False),
     ]
+    (renamed,) = [finding["message"] for finding in result["findings"] if finding["code"] == "host-names-change"]
+    assert f"web.{app}.example.com becomes web.{into}.example.com" in renamed
     assert result["waves"] == [[f"{app}/ledger", f"{app}/picky"], [f"{app}/web"]]
     assert bool(target.get("Namespace", None, into)) == namespace_exists
     assert target.list("Service", into) == target.list("Configuration", into) == []

@@ -6,6 +6,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
+from ..._backup import dormancy
 from ..._core.lists import some
 from ..._core.objects import Object, condition, dig, key_of
 from ..._core.problem import Effect, Problem
@@ -26,7 +27,7 @@ def has_status(found: Object) -> bool:
 
 def is_ready(found: Object) -> bool:
     name = condition_of(found)
-    if name is None:
+    if name is None or dormancy.is_held(found):
         return True
     generation = found["metadata"].get("generation")
     is_current = dig(found, "status", "observedGeneration") in (None, generation)

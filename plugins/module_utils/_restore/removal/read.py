@@ -16,6 +16,7 @@ from ..._core.objects import Key, Object, key_of
 from ..._core.parallel import each
 from ..._kinds import api, handler_of, is_always_derived
 from ..._kinds.api import Kind
+from ..._source.awake import AwakeCluster
 from ..._source.discovery import Discovery
 from ..._source.lister import Lister
 from ..target.target import Target
@@ -82,7 +83,7 @@ def still_there(connection: Object, covered: Covered, asked: Mapping[Key, Kind])
     """The keys are the target's. Where the source does not answer, the object counts as still there."""
     lists = sorted({(kind, old) for key, kind in asked.items() for old in covered.source_namespaces(key.namespace)})
 
-    with Cluster(connection, "source") as source:
+    with AwakeCluster(connection, "source") as source:
         listed = each(lambda what: source.list_if_allowed(*what, only_metadata=True), lists)
     unread = {(kind, covered.moved(old)) for (kind, old), found in zip(lists, listed, strict=True) if found is None}
     there = {

@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import cached_property
 
 from ..._cluster.cache import Cache
-from ..._cluster.client import Cluster
 from ..._cluster.errors import if_allowed
 from ..._core import names
 from ..._core.bundle import Workload
@@ -18,6 +17,7 @@ from ..._core.parallel import each
 from ..._core.parts import ServiceParts
 from ..._kinds import api, handler_of
 from ..._kinds.api import Kind
+from ..._source.awake import AwakeCluster
 from ..drift import ownership
 from .pods import Pods
 from .state import TargetState
@@ -28,7 +28,7 @@ _DELETION_SECONDS = 60
 
 
 class Target:
-    def __init__(self, cluster: Cluster) -> None:
+    def __init__(self, cluster: AwakeCluster) -> None:
         self.cluster = cluster
         # Knative Serving's objects, which are watched while somebody waits.
         self.cache = Cache(cluster)

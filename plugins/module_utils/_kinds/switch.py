@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The field with which a kind is switched off."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Switch(NamedTuple):
+    # In the spec. Where the status has a field of the same name, that says what the controller has done.
+    field: str
+    off: object
+    # It fires by the clock, at the start of a minute.
+    is_schedule: bool = False
+    # The field of the status that must say "now" before it is switched on, or it runs the last tick that it missed.
+    last_tick: str | None = None

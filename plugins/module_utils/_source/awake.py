@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The one place where reads see through dormancy."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+
+from .._backup import dormancy
+from .._cluster.client import Cluster
+from .._cluster.errors import if_allowed
+from .._core import names, selectors
+from .._core.objects import Key, Object, dig, key_of
+from .._kinds import api, handler_of
+from .._kinds.api import Kind
+
+
+class AwakeCluster(Cluster):
+    """A cluster in which each dormant object reads as what it would be if it were active."""
+
+    def __init__(self, params: Object, role: str) -> None:
+        super().__init__(params, role)
+        # Those that were dormant when they were last read.
+        self.dormant: set[Key] = set()
+        self._records: dict[str, dict[Key, Object]] = {}
+        self._reading = threading.Lock()
+
+    def stored(self, kind: Kind, key: Key) -> Object | None:
+        """As the cluster has it."""
+        return super().get(kind, key.namespace, key.name)
+
+    def records(self, namespace: str) -> dict[Key, Object]:
+        """The ConfigMaps in which objects are held back, by those objects. They are listed once."""
+        with self._reading:
+            if namespace not in self._records:
+                plain = super().listing
+                found = if_allowed(lambda: plain(api.CONFIG_MAP, namespace, selector=names.DORMANT)[0]) or []
+                self._records[namespace] = {key_of(held): obj for obj in found if (held := dormancy.held_in(obj))}
+            return self._records[namespace]
+
+    def get(self, kind: Kind, namespace: str, name: str) -> Object | None:
+        if found := super().get(kind, namespace, name):
+            return self._awake(found)
+        return next((obj for obj in self._held(kind, namespace) if key_of(obj).name == name), None)
+
+    def listing(
+        self,
+        kind: Kind,
+        namespace: str,
+        *,
+        selector: str = "",
+        keep: Callable[[Object], bool] | None = None,
+        only_metadata: bool = False,
+        patient: bool = True,
+    ) -> tuple[list[Object], str]:
+        found, version = super().listing(
+            kind, namespace, selector=selector, keep=keep, only_metadata=only_metadata, patient=patient
+        )
+        listed = [obj if only_metadata else self._awake(obj) for obj in found if not dormancy.is_record(obj)]
+        if held := self._held(kind, namespace):
+            present, required = set(map(key_of, listed)), selectors.parse([selector])
+            held = [obj for obj in held if all(r.holds(dig(obj, "metadata", "labels")) for r in required)]
+            held = [obj for obj in filter(keep, held) if key_of(obj) not in present]
+            self.dormant.update(map(key_of, held))
+        return [*listed, *held], version
+
+    def _awake(self, obj: Object) -> Object:
+        (self.dormant.add if dormancy.is_off(obj) else self.dormant.discard)(key_of(obj))
+        return dormancy.awake(obj)
+
+    def _held(self, kind: Kind, namespace: str) -> list[Object]:
+        handler = handler_of(kind.key("", ""))
+        # Anybody may define a kind of source, but only in a group of their own.
+        is_foreign = "." in kind.group and not kind.group.endswith((".k8s.io", "serving.knative.dev"))
+        if handler.switch or not (handler.acts_alone or (is_foreign and not handler.include)):
+            return []
+        records = [record for key, record in list(self.records(namespace).items()) if kind.has(key)]
+        return list(filter(None, map(dormancy.as_listed, records)))
