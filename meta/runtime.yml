@@ -4,9 +4,11 @@ requires_ansible: ">=2.16.0"
 action_groups:
   # The modules that take the connection options.
   knative:
+    - kn_activate
     - kn_export
     - kn_import
     - kn_info
+    - kn_shift
     - kn_verify
 plugin_routing:
   modules:
@@ -14,4 +16,6 @@ plugin_routing:
       action_plugin: knops.knative._in_place
     kn_import: *talks_to_a_cluster
     kn_info: *talks_to_a_cluster
+    kn_activate: *talks_to_a_cluster
+    kn_shift: *talks_to_a_cluster
     kn_verify: *talks_to_a_cluster

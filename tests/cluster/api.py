@@ -17,7 +17,7 @@ VERSIONS = {
     **dict.fromkeys(["Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"], RBAC),
     **dict.fromkeys(["Broker", "Trigger"], "eventing.knative.dev/v1"),
     **dict.fromkeys(["InMemoryChannel", "Subscription"], "messaging.knative.dev/v1"),
-    **dict.fromkeys(["SinkBinding", "PingSource"], "sources.knative.dev/v1"),
+    **dict.fromkeys(["SinkBinding", "PingSource", "KafkaSource"], "sources.knative.dev/v1"),
     "Sequence": "flows.knative.dev/v1",
     "EventPolicy": "eventing.knative.dev/v1alpha1",
     "NetworkPolicy": "networking.k8s.io/v1",

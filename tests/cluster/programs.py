@@ -12,7 +12,7 @@ from filelock import FileLock
 
 # Packages of conda-forge. Each set has a folder of its own, so a new version of one leaves the others alone.
 KUBERNETES = {"kubernetes-server": "1.34.3", "kubernetes-client": "1.34.3", "etcd": "3.4.16"}
-TOOLS = {"helm": {"kubernetes-helm": "4.2.0"}, "skopeo": {"skopeo": "1.22.0"}}
+TOOLS = {"caddy": {"caddy": "2.11.2"}, "helm": {"kubernetes-helm": "4.2.0"}, "skopeo": {"skopeo": "1.22.0"}}
 # The CNCF's Distribution registry, under its Debian name. conda-forge has no registry server.
 REGISTRY = "docker-registry"
 
@@ -28,7 +28,7 @@ def needed():
 
 
 def program(name):
-    """The path of etcd, kube-apiserver, kube-controller-manager, kubectl, helm, skopeo or docker-registry."""
+    """The path of etcd, kube-apiserver, kube-controller-manager, kubectl, caddy, helm, skopeo or docker-registry."""
     if name == REGISTRY:
         return Path(shutil.which(name) or _fetched(name, _from_debian, name) / "usr/bin" / name)
     if name in TOOLS:

@@ -26,7 +26,7 @@ def test_only_files_called_apply_write_to_a_cluster():
     writes = [
         (path, call)
         for path, call in nodes(ast.Call)
-        if re.search(r"cluster\.(create|patch|delete)$", ast.unparse(call.func))
+        if re.search(r"cluster\.(create|patch|patch_status|delete)$", ast.unparse(call.func))
         # A review asks a question, and the server stores none.
         if not re.search(r"dry_run=|ACCESS_REVIEW", ast.unparse(call))
     ]

@@ -1,0 +1,120 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: kn_activate
+short_description: Switch the event sources and CronJobs around Knative Services on or off
+version_added: 1.2.0
+author: The knops.knative authors (@knops)
+description:
+  - Switches what acts by itself and belongs with the selected Services. It needs nothing but this one cluster.
+  - Where O(include) is not set, that is all event sources and DomainMappings. CronJobs are taken where O(include_kinds)
+    names them. Dormant ones are also activated with their whole namespace.
+  - V(active) also creates what a dormant import has held back, and marks the imported Services, after which a dormant
+    import refuses to change them.
+  - V(dormant) deletes nothing. A source without a switch stops it before the first write, and a DomainMapping stays.
+    It waits for up to 50 seconds, to switch schedules off early in a minute.
+extends_documentation_fragment:
+  - knops.knative.connection
+  - knops.knative.selection
+  - knops.knative.reporting
+attributes:
+  check_mode:
+    description: Checks the rights, and says what would be switched.
+    support: full
+  diff_mode:
+    description: RV(objects) says what each was and is.
+    support: none
+options:
+  state:
+    description: Whether they are to act.
+    type: str
+    choices: [active, dormant]
+    required: true
+  all_namespaces:
+    description: Take Services from every namespace.
+    type: bool
+    default: false
+  wait_timeout:
+    description: Seconds to wait until an object is seen to be off.
+    type: int
+    default: 660
+  expect_plan:
+    description: The RV(plan_id) of a preview. With another plan, nothing is written.
+    type: str
+seealso:
+  - module: knops.knative.kn_import
+  - module: knops.knative.kn_shift
+"""
+
+EXAMPLES = r"""
+- name: Let the new cluster take over
+  knops.knative.kn_activate:
+    context: new
+    namespaces: [shop]
+    state: active
+"""
+
+RETURN = r"""
+objects:
+  description: Each object's C(kind), C(namespace), C(name), C(outcome) and C(message), and these.
+  returned: once there is a plan
+  type: list
+  elements: dict
+  contains:
+    was:
+      description: V(active) or V(dormant).
+      type: str
+    is:
+      description: The same afterwards, or V(unknown) where switching it failed.
+      type: str
+summary:
+  description: How many of them are C(active) and C(dormant) now.
+  returned: with RV(objects)
+  type: dict
+is_down:
+  description: Whether the cluster does not answer.
+  returned: where it could not be read
+  type: bool
+plan_id:
+  description: Stands for all that the run writes.
+  returned: with RV(objects)
+  type: str
+target:
+  description: The context and the address of the cluster.
+  returned: with RV(objects)
+  type: str
+"""
+
+from ..module_utils._core.objects import Object
+from ..module_utils._module import options
+from ..module_utils._module.private import PrivateModule
+from ..module_utils._module.reporting import reported
+from ..module_utils._module.run import Call, run
+from ..module_utils._tasks.kn_activate import activate
+
+ARGUMENTS: Object = {
+    "argument_spec": {
+        **options.CONNECTION,
+        **options.SELECTION,
+        **options.REPORTING,
+        "all_namespaces": options.READING["all_namespaces"],
+        "state": {"type": "str", "choices": ["active", "dormant"], "required": True},
+        "wait_timeout": {"type": "int", "default": 660},
+        "expect_plan": {"type": "str"},
+    },
+}
+
+
+def task(call: Call) -> Object:
+    return reported("activate", activate, call)
+
+
+def main() -> None:
+    run(PrivateModule(**ARGUMENTS, supports_check_mode=True), task)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# The rights of the two modules that write to a source. Each goes with the roles that read the selection there.
+# docs/rights.md says how to bind them.
+---
+# For kn_shift, in the old cluster.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: knops-shift
+rules:
+  - apiGroups: [serving.knative.dev]
+    resources: [services, configurations, revisions, routes, domainmappings]
+    verbs: [get, list]
+  - apiGroups: [""]
+    resources: [configmaps, serviceaccounts, services, pods]
+    verbs: [list]
+  - apiGroups: [serving.knative.dev]
+    resources: [services]
+    verbs: [patch]
+  # The forwarder.
+  - apiGroups: [serving.knative.dev]
+    resources: [revisions]
+    verbs: [create, delete]
+  - apiGroups: [serving.knative.dev]
+    resources: [configurations/finalizers]
+    verbs: [update]
+  # Requests through the forwarder, and its counts. A check with another method than GET or HEAD needs its verb too.
+  - apiGroups: [""]
+    resources: [services/proxy, pods/proxy]
+    verbs: [get]
+---
+# For kn_activate, in both clusters. Add the group of any source from outside Knative.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: knops-activate
+rules:
+  - apiGroups: [serving.knative.dev]
+    resources: [services, configurations, revisions, routes]
+    verbs: [get, list]
+  - apiGroups: [eventing.knative.dev, messaging.knative.dev, flows.knative.dev, sinks.knative.dev]
+    resources: ["*"]
+    verbs: [list]
+  # The mark on a Service that was activated.
+  - apiGroups: [serving.knative.dev]
+    resources: [services]
+    verbs: [patch]
+  - apiGroups: [sources.knative.dev]
+    resources: ["*"]
+    verbs: [get, list, create, patch]
+  - apiGroups: [serving.knative.dev]
+    resources: [domainmappings]
+    verbs: [get, list, create, patch]
+  - apiGroups: [batch]
+    resources: [cronjobs]
+    verbs: [get, list, patch]
+  # So that a CronJob does not run the tick that the other cluster has run. Kubernetes' role "edit" lacks this.
+  - apiGroups: [batch]
+    resources: [cronjobs/status]
+    verbs: [patch]
+  # The records of what is held back.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [list, delete]

@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+import pytest
+from ansible_collections.knops.knative.plugins.module_utils._cutover.activate import apply as activating
+from ansible_collections.knops.knative.plugins.module_utils._cutover.shift import apply as shifting
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    """No request drains and no tick fires in these clusters. tests/pods has the pauses."""
+    monkeypatch.setattr(shifting, "DRAIN_SECONDS", 0)
+    monkeypatch.setattr(activating, "seconds_until_calm", lambda _now: 0)

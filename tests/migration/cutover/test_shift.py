@@ -1,0 +1,155 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""kn_shift's writes. No request flows here: tests/pods/test_cutover.py has those."""
+
+import itertools
+import os
+import signal
+
+import pytest
+
+from tests.support import faults, modules
+from tests.support.forwarders import Forwarders, shipped
+from tests.support.knative import LATEST, to
+
+SPLIT = [("app-00001", 70, "stable"), ("app-00002", 30, "")]
+
+
+class Shifting:
+    def __init__(self, move, link):
+        self.move, self.link, self.forwarders = move, link, Forwarders(link)
+
+    def attempt(self, percent, **options):
+        given = {
+            "kubeconfig": self.link.kubeconfig,
+            "target": {"kubeconfig": self.move.target.kubeconfig},
+            "namespaces": [self.move.namespace],
+            "forward_to": "http://ingress.new.test",
+            "forwarder_image": "dev.local/caddy:2",
+            "watch_seconds": 0,
+        }
+        return modules.attempt("kn_shift", percent=percent, **given | options)
+
+    def to(self, percent, **options):
+        result = self.attempt(percent, **options)
+        assert not result.get("failed"), result["msg"]
+        return result
+
+    def refused(self, percent, **options):
+        self.link.reset()
+        result = self.attempt(percent, **options)
+        assert (result["failed"], self.link.writes) == (True, [])
+        return result["msg"]
+
+    def split(self):
+        served = self.move.source.snapshot(self.move.namespace, "app").split
+        return [("forwarder" if "forwarder" in name else name, *rest) for name, *rest in served]
+
+    def state(self):
+        """All that a shift must leave as it was."""
+        found = self.move.source.snapshot(self.move.namespace, "app")
+        meta = found.service["metadata"]
+        notes = {key: value for key, value in meta["annotations"].items() if not key.endswith("/lastModifier")}
+        managers = {e["manager"]: e["fieldsV1"] for e in meta["managedFields"] if not e.get("subresource")}
+        return found.service["spec"], notes, managers, sorted(found.revisions), found.split
+
+
+def backed_up(move):
+    """Knative itself notes who has last changed the spec."""
+    return [line for line in move.backup().read_text().splitlines() if "last-modifier" not in line]
+
+
+@pytest.fixture
+def shift(source, namespace, move, proxy, tenant):
+    source.deploy(namespace, "app", "dev.local/app:1")
+    source.deploy(namespace, "app", "dev.local/app:2", traffic=[to("app-00001", 70, "stable"), to(LATEST, 30)])
+    move.run()
+    return Shifting(move, proxy(tenant(source, namespace, shipped("knops-shift"))))
+
+
+def test_there_and_back_with_the_shipped_role(shift, move, source, namespace, tmp_path):
+    before, backup = shift.state(), backed_up(move)
+    preview = shift.to(10, check_mode=True)
+    assert (preview["changed"], shift.link.writes) == (True, [])
+    assert "not the approved one" in shift.refused(50, expect_plan=preview["plan_id"])
+
+    shift.to(10, expect_plan=preview["plan_id"])
+    assert shift.split() == [("app-00001", 63, "stable"), ("app-00002", 27, ""), ("forwarder", 10, "")]
+    shift.forwarders.callers = {}
+    result = shift.to(100, report=tmp_path / "report.html")
+    assert shift.split()[2:] == [("forwarder", 0, "stable"), ("forwarder", 100, "")]
+    assert "no request was forwarded" in result["warnings"][0]
+    assert (
+        f"Point the DNS name app.{namespace}.example.com at ingress.new.test" in (tmp_path / "report.html").read_text()
+    )
+    shift.link.reset()
+    assert (shift.to(100)["changed"], shift.link.writes) == (False, [])
+
+    assert backed_up(move) == backup
+    assert any("forwards 100%" in text for text in move.assert_settled()["warnings"])
+
+    # The way back needs no target.
+    shift.to(0, target=None)
+    assert shift.state() == before
+    assert shift.to(0, target=None)["changed"] is False
+
+
+def test_a_deploy_during_a_shift_is_named_carried_over_and_kept(shift, move, source, target, namespace):
+    shift.to(50)
+    source.deploy(namespace, "app", "dev.local/app:3")
+    assert "the target differs" in shift.refused(100)
+    warnings = modules.succeed("kn_verify", **move.options(strict=False))["warnings"]
+    assert any("app-00003 was deployed at the source during the shift" in text for text in warnings)
+
+    move.run()
+    shift.to(100)
+    shift.to(0)
+
+    assert shift.split() == target.snapshot(namespace, "app").split == [SPLIT[0], ("app-00003", 30, "")]
+
+
+def test_a_step_that_fails_or_is_interrupted_goes_back_to_0(shift):
+    before = shift.state()
+    shift.to(10)
+    shift.forwarders.callers = {200: 90, 503: 10}
+    assert "10 of 100 forwarded requests failed" in shift.attempt(50)["msg"]
+    assert shift.state() == before
+
+    shift.forwarders.callers, shift.forwarders.probe_status = {}, 404
+    shift.link.reset()
+    assert "does not reach" in shift.attempt(10)["msg"]
+    assert not [request for request in shift.link.writes if b"percent" in request.body]
+    assert shift.state() == before
+
+    shift.forwarders.probe_status = 200
+    shift.link.reset()
+    shift.link.at_write(2, lambda _request: os.kill(os.getpid(), signal.SIGINT))
+    assert "interrupted" in shift.attempt(10, watch_seconds=600)["msg"]
+    assert shift.state() == before
+
+
+def test_a_run_that_is_cut_off_at_any_write_is_finished_or_taken_back(shift):
+    before = shift.state()
+    for percent, then in ((100, 100), (100, 0), (0, 0)):
+        for write in itertools.count(1):
+            shift.to(100 - percent)
+            shift.link.reset()
+            shift.link.cut_from(write, faults.FORBIDDEN)
+            was_cut = shift.attempt(percent).get("failed")
+            shift.link.reset()
+            result = shift.to(then)
+            if then:
+                assert shift.split()[-1] == ("forwarder", 100, "")
+                assert result["services"][0]["percent_before"] == (0 if was_cut else 100)
+            else:
+                assert shift.state() == before
+            if not was_cut:
+                break
+        assert write > 3
+
+
+def test_a_missing_right_names_the_role(shift, source, namespace, tenant, proxy):
+    shift.link = proxy(tenant(source, namespace, shipped("knops-export", "knops-export-all")))
+
+    said = shift.refused(10)
+
+    assert "patch services.serving.knative.dev" in said and "knops-shift in rbac/cutover.yaml" in said
