@@ -39,3 +39,6 @@ build_ignore:
   - migrate.yml
   - restore.yml
   - verify.yml
+  - activate.yml
+  - cutover.yml
+  - rollback.yml

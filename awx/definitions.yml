@@ -203,6 +203,42 @@ knative_awx_questions:
     type: text
     required: false
     default: ""
+  - &steps
+    variable: migrate_steps
+    question_name: Steps
+    question_description: The shares of the requests that the target answers, in turn. Schedules move after 100.
+    type: text
+    required: false
+    default: "10,50,100"
+  - &forward_to
+    variable: migrate_forward_to
+    question_name: The target's public ingress
+    question_description: A URL that the source's pods reach. Empty means each Service's URL at the target.
+    type: text
+    required: false
+    default: ""
+  - &forward_private_to
+    variable: migrate_forward_private_to
+    question_name: The target's cluster-local ingress
+    question_description: A URL that the source's pods reach. Empty means that cluster-local Services are not shifted.
+    type: text
+    required: false
+    default: ""
+  - &forwarder_image
+    variable: migrate_forwarder_image
+    question_name: Image of the forwarder
+    question_description: Any image with caddy 2 on its PATH. Empty means Caddy's official image.
+    type: text
+    required: false
+    default: ""
+  - &source_is_down
+    variable: migrate_source_is_down
+    question_name: The source is down
+    question_description: Answer yes to activate the target without switching the source off.
+    type: multiplechoice
+    choices: ["no", "yes"]
+    required: false
+    default: "no"
   # Never in a workflow's survey: it writes without a plan that anybody could approve.
   - &release_holds
     variable: migrate_release_holds
@@ -238,11 +274,28 @@ knative_awx_job_templates:
     credentials: [Knative source cluster, Knative target cluster]
     variables:
       migrate_origin: "{{ knative_awx_standby_origin }}"
+      migrate_dormant: true
       migrate_prune: true
       migrate_on_conflict: replace
       migrate_on_target_changed: fail
     survey: [*namespaces, *names, *revisions, *include, *include_kinds, *namespace_map, *image_map, *domain_map,
              *images, *start_pods, *max_prune, *report]
+  - name: Knative cut over
+    description: Move live requests to the target by steps, and then the schedules.
+    playbook: cutover.yml
+    credentials: [Knative source cluster, Knative target cluster]
+    survey: [*namespaces, *names, *include, *include_kinds, *namespace_map, *image_map, *domain_map, *images, *steps,
+             *forward_to, *forward_private_to, *forwarder_image, *expect_plan, *report]
+  - name: Knative roll back
+    description: Move requests and schedules back to the source. Give the answers that the cut-over had.
+    playbook: rollback.yml
+    credentials: [Knative source cluster, Knative target cluster]
+    survey: [*namespaces, *names, *include, *include_kinds, *namespace_map, *report]
+  - name: Knative activate
+    description: Fail over. Switch event sources and CronJobs off at the source, and on at the target.
+    playbook: activate.yml
+    credentials: [Knative source cluster, Knative target cluster]
+    survey: [*namespaces, *names, *include_kinds, *namespace_map, *source_is_down, *report]
   - name: Knative backup
     description: Commit the source's Services to the repository of backups.
     playbook: backup.yml

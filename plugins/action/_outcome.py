@@ -29,7 +29,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             artifacts = {"migrate_summary": result["summary"], "migrate_table": lines}
         else:
             self._show([f"The run for {host} stopped before it had a table to show. The last task says why."])
-        if check_mode and result.get("plan_id") and not result["failed"]:
+        if check_mode and result.get("plan_id") and not result["failed"] and self._task.args["is_approved"]:
             artifacts[artifact(host)] = result["plan_id"]
         if has_company and self._task.args["sum_up"] and host == variables["ansible_play_batch"][-1]:
             results = _of_all_hosts(variables)

@@ -11,7 +11,7 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._core.errors import KnopsError
-from ..plugin_utils import _slips
+from ..plugin_utils import _cutover, _slips
 from ..plugin_utils._approval import given_plan, previewed_plan
 from ..plugin_utils._inventory import as_pattern, matching, own_path
 from ..plugin_utils._refusals import Asked, refuse_nonsense
@@ -30,7 +30,9 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             self._refuse_slips()
             is_cluster = self._is_cluster()
             refuse_nonsense(self._asked(is_cluster))
-            return {"changed": False, "report": self._report(is_cluster), "expect_plan": self._expected_plan()}
+            entry = self._task.args["entry"]
+            more = _cutover.prepared(entry, self._task.args["cutover"]) if entry in _cutover.ENTRIES else {}
+            return {"changed": False, "report": self._report(is_cluster), "expect_plan": self._expected_plan(), **more}
         except KnopsError as error:
             return {"failed": True, "msg": f"{error} Nothing was done."}
         except FilterError as error:
@@ -42,7 +44,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
     def _refuse_slips(self) -> None:
         args, values = self._task.args, self._task.args["deletion"]
-        if args["entry"] not in ("main", "restore") or not _slips.deletes(values):
+        if args["entry"] not in ("main", "restore", "cutover") or not _slips.deletes(values):
             return
         arguments, extra_names = _slips.extra_variables(self._loader, self._variables)
         # In the collection's own playbooks, an extra variable can only be meant for the role.
@@ -103,7 +105,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         return str(as_path(path))
 
     def _expected_plan(self) -> str:
-        if self._task.args["entry"] not in ("main", "restore"):
+        if self._task.args["entry"] not in ("main", "restore", "cutover"):
             return ""
         if plan := given_plan(self._task.args["expect_plan"], self._host):
             return plan

@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 
 from ..module_utils._core.errors import KnopsError
+from . import _cutover
 
 _USER_IN_URL = re.compile(r"(?i)^(https?://[^/]*|\w+://[^/]*:[^/]*)@")
 _LEAVES_REPOSITORY = re.compile(r"^[/~$]|(^|/)\.(\.|git)(/|$)")
@@ -30,7 +31,7 @@ class Asked:
 
 def refuse_nonsense(asked: Asked) -> None:
     _check_moment(asked)
-    if asked.entry != "main":
+    if asked.entry not in ("main", *_cutover.ENTRIES):
         _check_file(asked)
     _check_clusters(asked)
 
@@ -38,7 +39,7 @@ def refuse_nonsense(asked: Asked) -> None:
 def _check_moment(asked: Asked) -> None:
     if not asked.git_at:
         return
-    if asked.entry in ("main", "backup"):
+    if asked.entry in ("main", "backup", *_cutover.ENTRIES):
         raise KnopsError(
             "migrate_git_at chooses a backup to read, and this playbook reads the source cluster",
             "leave it out, or run restore.yml",

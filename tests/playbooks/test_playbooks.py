@@ -109,6 +109,7 @@ def test_a_rescue_block_gets_the_whole_result(source, namespace, tmp_path):
         ("migrate.yml", {"on_conflict": "merge"}, "must be one of: fail, rename, skip"),
         ("migrate.yml", {"namespace_map": "shop"}, "old=new"),
         ("backup.yml", {}, "Set migrate_file"),
+        ("cutover.yml", {"steps": "50,10"}, "rising percentages"),
         ("migrate.yml", {"hosts": "regions"}, "matches no host"),
         ("migrate.yml", {"require_preview": "yes"}, "no preview has handed on a plan"),
         ("restore.yml", {"file": "x", "git_at": "yesterday"}, "set migrate_git_repository"),

@@ -87,14 +87,14 @@ class Ingress:
         return answers[-1]
 
     @contextmanager
-    def load(self, namespace, name, callers=2):
+    def load(self, namespace, name, callers=2, tag="", path="/"):
         """Send requests for as long as the block lasts, each once only."""
-        self.get(namespace, name)
-        host, load, ended = self.host_of(namespace, name), Load(), threading.Event()
+        self.get(namespace, name, path, tag)
+        host, load, ended = self.host_of(namespace, name, tag), Load(), threading.Event()
 
         def call():
             while not ended.wait(0.05):
-                load.answers.append(self.send(host))
+                load.answers.append(self.send(host, path))
 
         threads = [threading.Thread(target=call) for _ in range(callers)]
         for thread in threads:

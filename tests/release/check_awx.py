@@ -60,6 +60,7 @@ def test_configure_creates_everything_once(collections, tmp_path):
     (standby,) = awx.find("job_templates", name="Knative standby sync")
     assert json.loads(standby["extra_vars"]) == {
         "migrate_origin": "primary",
+        "migrate_dormant": True,
         "migrate_prune": True,
         "migrate_on_conflict": "replace",
         "migrate_on_target_changed": "fail",
@@ -75,6 +76,10 @@ def test_configure_creates_everything_once(collections, tmp_path):
     assert {name: {c["name"] for c in awx.linked(t, "credentials")} for name, t in templates.items()} == {
         "assess.yml": {"Knative source cluster", "Knative target cluster"},
         "migrate.yml": {"Knative source cluster", "Knative target cluster"},
+        **{
+            f"{name}.yml": {"Knative source cluster", "Knative target cluster"}
+            for name in ("cutover", "rollback", "activate")
+        },
         "backup.yml": {"Knative source cluster", "Backups key"},
         "restore.yml": {"Knative target cluster", "Backups key"},
         "verify.yml": {"Knative target cluster", "Backups key"},

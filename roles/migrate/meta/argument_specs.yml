@@ -152,6 +152,9 @@ argument_specs:
             type: list
             elements: str
         - &import
+          migrate_dormant:
+            description: Whether event sources, CronJobs and DomainMappings arrive switched off. No by default.
+            type: raw
           migrate_state:
             description: V(absent) deletes what imports of this origin made for the selected Services. V(present) by default.
             type: str
@@ -274,4 +277,50 @@ argument_specs:
       migrate_identity: *identity
       migrate_strict:
         description: Whether a finding that blocks fails the run. Yes by default.
+        type: raw
+
+  cutover:
+    short_description: Move live requests and schedules to another cluster
+    description:
+      - Imports with O(migrate_dormant), shifts the requests by O(migrate_steps) and, at 100, switches the schedules.
+      - The result of the last step is in C(migrate_result).
+    version_added: 1.2.0
+    author: knops.knative maintainers
+    options: &cutover
+      <<: [*source, *target, *common, *planning, *import]
+      migrate_steps:
+        description: The shares of the requests that the target answers, in turn. V(10,50,100) by default.
+        type: raw
+      migrate_forward_to:
+        description: A URL at which the source's pods reach the target's public ingress. By default each Service's own.
+        type: str
+      migrate_forward_private_to:
+        description: The same for its cluster-local ingress. Without it, cluster-local Services are not shifted.
+        type: str
+      migrate_forwarder_image:
+        description: Any image with C(caddy) 2 on its C(PATH). By default Caddy's official one.
+        type: str
+      migrate_watch_seconds:
+        description: How long each step is watched. 60 by default.
+        type: raw
+      migrate_max_error_percent:
+        description: With more of its forwarded requests failing, a Service goes back to the source. 1 by default.
+        type: raw
+
+  rollback:
+    short_description: Move requests and schedules back to the source
+    description: Takes a cut-over back, with the same variables. The target stays, dormant.
+    version_added: 1.2.0
+    author: knops.knative maintainers
+    options: *cutover
+
+  activate:
+    short_description: Switch schedules off at the source, and on at the target
+    description: Swap the two clusters to go back. The target's result is in C(migrate_result).
+    version_added: 1.2.0
+    author: knops.knative maintainers
+    options:
+      <<: [*source, *target, *common, *planning, *import]
+      migrate_source_is_down:
+        description: Whether to activate the target without switching the source off. No by default.
         type: raw

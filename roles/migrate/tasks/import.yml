@@ -25,6 +25,7 @@
     pin_digests: "{{ migrate_pin_digests | knops.knative.option(omit) }}"
     on_operator_owned: "{{ migrate_on_operator_owned | knops.knative.option(omit) }}"
     origin: "{{ migrate_origin | knops.knative.option(omit) }}"
+    dormant: "{{ migrate_dormant | knops.knative.option(omit) if _migrate_cuts_over is undefined else true }}"
     state: "{{ migrate_state | knops.knative.option(omit) }}"
     create_namespace: "{{ migrate_create_namespace | knops.knative.option(omit) }}"
     on_conflict: "{{ migrate_on_conflict | knops.knative.option(omit) }}"

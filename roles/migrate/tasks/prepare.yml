@@ -25,4 +25,13 @@
     report: "{{ migrate_report }}"
     expect_plan: "{{ migrate_expect_plan }}"
     require_preview: "{{ migrate_require_preview }}"
+    cutover:
+      steps: "{{ migrate_steps }}"
+      source_is_down: "{{ migrate_source_is_down }}"
+      state: "{{ migrate_state }}"
+      namespaces: "{{ migrate_namespaces }}"
+      names: "{{ migrate_names }}"
+      exclude: "{{ migrate_exclude }}"
+      namespace_map: "{{ migrate_namespace_map }}"
+      name_map: "{{ migrate_name_map }}"
   register: _migrate_prepared

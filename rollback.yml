@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+---
+- name: Move requests and schedules back to the source
+  ansible.builtin.import_playbook: knops.knative.rollback

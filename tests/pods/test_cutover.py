@@ -1,0 +1,177 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""A cut-over and its way back, as a tenant and under load, judged by requests and ticks."""
+
+import itertools
+import os
+import time
+from collections import Counter
+from contextlib import ExitStack
+from datetime import datetime
+
+import pytest
+
+from tests.cluster.api import path_of, until
+from tests.playbooks.running import changed
+from tests.pods.callers import Ingress
+from tests.shop import reference
+from tests.support import faults, modules, playbook
+from tests.support.forwarders import shipped
+from tests.support.knative import KNATIVE, LATEST, VISIBILITY, to
+from tests.support.move import thing
+
+NEEDED = ("SOURCE_PRIVATE_INGRESS", "FORWARD_TO", "FORWARD_PRIVATE_TO")
+WARM = {"autoscaling.knative.dev/min-scale": "1"}
+CRON_JOBS = {"apiGroups": ["batch"], "resources": ["cronjobs"], "verbs": ["get", "list", "create", "patch"]}
+HUB = {"ref": {"apiVersion": "eventing.knative.dev/v1", "kind": "Broker", "name": "hub"}}
+
+
+@pytest.fixture
+def options(source, target, namespace, tenant):
+    """Those that the playbooks and kn_shift share. The new cluster's pods say that they are there."""
+    if missing := [name for name in NEEDED if not os.environ.get(name)]:
+        pytest.skip(f"NOT TESTED: the cut-over. Set {', '.join(missing)}.")
+    old = shipped("knops-export", "knops-export-all", "knops-shift", "knops-activate")
+    new = [*shipped("knops-import", "knops-import-all", "knops-activate"), CRON_JOBS]
+    return {
+        "source": {"kubeconfig": tenant(source, namespace, old)},
+        "target": {"kubeconfig": tenant(target, namespace, new)},
+        "namespaces": [namespace],
+        "patches": [with_variable("CLUSTER", "new")],
+        "forward_to": os.environ["FORWARD_TO"],
+        "forward_private_to": os.environ["FORWARD_PRIVATE_TO"],
+        "forwarder_image": os.environ.get("FORWARDER_IMAGE", ""),
+        "watch_seconds": 5,
+    }
+
+
+def with_variable(name, value):
+    path = "/spec/template/spec/containers/0/env"
+    return {"json_patch": [{"op": "add", "path": path, "value": [{"name": name, "value": value}]}]}
+
+
+def play(name, options, run=playbook.succeed):
+    output = run(name, timeout=900, **{f"migrate_{option}": value for option, value in options.items()})
+    print(output)
+    return output
+
+
+def where(answer):
+    return answer.env.get("CLUSTER", "old")
+
+
+def answered_by(load, cluster):
+    seen = len(load.answers)
+    until(lambda: len(load.answers) >= seen + 20, "twenty more answers")
+    return {where(answer) for answer in load.answers[seen + 2 : seen + 20]} == {cluster}
+
+
+def state(cluster, namespace):
+    kinds = ("Service", "Revision", "PingSource", "batch/v1/CronJob")
+    found = [obj for kind in kinds for obj in cluster.list(kind, namespace)]
+    assert not [key for obj in found for key in obj["metadata"].get("annotations", {}) if key.startswith("knops.")]
+    return [(obj["metadata"]["name"], obj["spec"]) for obj in found]
+
+
+def pings(cluster, namespace):
+    """The minute of each event that the Service "ticks" has got."""
+    (pod,) = cluster.list("Pod", namespace, f"{KNATIVE}revision=ticks-00001")
+    path = f"{path_of('Pod', namespace, pod['metadata']['name'])}/log?container=user-container&timestamps=true"
+    lines = [line for line in cluster.send("GET", path).data.decode().splitlines() if " event " in line]
+    return [int(datetime.fromisoformat(f"{line[:19]}+00:00").timestamp()) // 60 for line in lines]
+
+
+def jobs(cluster, namespace):
+    """Kubernetes names each after the minute for which it was scheduled."""
+    return [int(job["metadata"]["name"].rpartition("-")[2]) for job in cluster.list("batch/v1/Job", namespace)]
+
+
+def await_tick(cluster, namespace):
+    now = int(time.time()) // 60
+    until(lambda: all(max(ticks(cluster, namespace), default=0) > now for ticks in (pings, jobs)), "a tick", 150)
+
+
+def test_a_shop_moves_there_and_back(source, target, namespace, image, source_ingress, options):
+    first = source.deploy(namespace, "web", image, annotations=WARM)
+    source.deploy(namespace, "web", image, labels={"v": "2"}, traffic=[to(first, 70, "stable"), to(LATEST, 30)])
+    source.deploy(namespace, "ticks", image, annotations=WARM, metadata={"labels": {VISIBILITY: "cluster-local"}})
+    ends = {"name": "job", "image": image, "env": [{"name": "BROKEN", "value": "1"}]}
+    job = {"backoffLimit": 0, "template": {"spec": {"restartPolicy": "Never", "containers": [ends]}}}
+    every_minute = {"schedule": "* * * * *", "failedJobsHistoryLimit": 100, "jobTemplate": {"spec": job}}
+    for obj in (
+        thing("Broker", "hub", spec={}),
+        thing("Trigger", "ticks", spec={"broker": "hub", "subscriber": {"ref": reference("ticks")}}),
+        thing("PingSource", "tick", spec={"schedule": "* * * * *", "sink": HUB}),
+        thing("CronJob", "report", apiVersion="batch/v1", spec=every_minute),
+    ):
+        source.create(obj, namespace)
+    options |= {"include": ["all"], "include_kinds": ["CronJob"]}
+    inside = Ingress(source, os.environ["SOURCE_PRIVATE_INGRESS"])
+    await_tick(source, namespace)
+    before = state(source, namespace)
+
+    with ExitStack() as stack:
+        callers = [(source_ingress, "web", ""), (source_ingress, "web", "stable"), (inside, "ticks", "")]
+        loads = [stack.enter_context(at.load(namespace, name, 1, tag=tag)) for at, name, tag in callers]
+
+        assert "requests came through the old cluster" in play("cutover.yml", options)
+        assert all(answered_by(load, "new") for load in loads)
+        assert changed(play("cutover.yml", options)) == 0
+        await_tick(target, namespace)
+
+        play("rollback.yml", options)
+        assert all(answered_by(load, "old") for load in loads)
+        assert changed(play("rollback.yml", options)) == 0
+        await_tick(source, namespace)
+
+    print([Counter((where(a), a.revision) for a in load.answers if a.status == 200) for load in loads])
+    assert [load.lost for load in loads] == [[], [], []]
+    assert set(loads[1].revisions) == {first}
+    for ticks in (pings, jobs):
+        old, new = ticks(source, namespace), ticks(target, namespace)
+        print(ticks.__name__, old, new)
+        assert sorted(old + new) == list(range(min(old), max(old) + 1))
+    assert state(source, namespace) == before
+
+
+def test_a_target_that_answers_500_is_left_at_the_first_step(source, namespace, image, source_ingress, options):
+    source.deploy(namespace, "web", image, annotations=WARM)
+    before = state(source, namespace)
+    options |= {"patches": [with_variable("FAIL", "1")], "watch_seconds": 120}
+
+    with source_ingress.load(namespace, "web", path="/check") as load:
+        output = play("cutover.yml", options, playbook.fail)
+        failed = len(load.lost)
+        assert answered_by(load, "old")
+
+    assert "forwarded requests failed" in output and "50% is forwarded" not in output
+    assert {answer.status for answer in load.lost} == {500} and len(load.lost) == failed
+    assert state(source, namespace) == before
+
+
+def test_a_shift_that_is_cut_off_at_any_write_loses_no_request(
+    source, namespace, image, source_ingress, options, proxy
+):
+    source.deploy(namespace, "web", image, annotations=WARM)
+    before, link = state(source, namespace), proxy(options.pop("source")["kubeconfig"])
+    same = {name: options[name] for name in ("namespaces", "patches")}
+    modules.succeed("kn_import", **options["target"], source={"kubeconfig": link.kubeconfig}, **same)
+
+    def shift(percent, cut_from=None):
+        link.reset()
+        if cut_from:
+            link.cut_from(cut_from, faults.FORBIDDEN)
+        call = modules.attempt if cut_from else modules.succeed
+        return call("kn_shift", kubeconfig=link.kubeconfig, percent=percent, **options | {"watch_seconds": 1})
+
+    with source_ingress.load(namespace, "web", 1) as load:
+        for write in itertools.count(2):
+            was_cut = shift(100, write).get("failed")
+            shift(100)
+            assert answered_by(load, "new")
+            was_cut = shift(0, write).get("failed") or was_cut
+            shift(0)
+            assert answered_by(load, "old") and state(source, namespace) == before
+            if not was_cut:
+                break
+
+    assert write > 3 and load.lost == []
