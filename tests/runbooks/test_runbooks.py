@@ -5,10 +5,14 @@ import json
 import os
 import re
 
+from tests.cluster import crds
 from tests.cluster.api import until
 from tests.images import registries
 from tests.playbooks.running import changed, run
+from tests.shop import reference
+from tests.support.forwarders import Forwarders
 from tests.support.knative import LATEST, condition, image_of, ready, to
+from tests.support.move import thing
 
 SPLIT = [("catalog-00001", 60, "stable"), ("catalog-00002", 40, "")]
 
@@ -38,61 +42,56 @@ def delete(cluster, namespace, name):
     until(lambda: not any(vars(cluster.snapshot(namespace, name)).values()), f"{name} to be gone")
 
 
-def plan_id(output):
-    return re.search(r"Plan ID: (\S+)", output)[1]
-
-
-def test_migrating_in_waves(runbook, source, target, namespace):
+def test_cutting_over(runbook, source, target, namespace, proxy):
     deploy_shop(source, namespace)
-    book = runbook("cut-over.md", old=source, new=target)
+    old = proxy(source)
+    Forwarders(old)
+    book = runbook("cut-over.md", old=old, new=target)
+    # No image is pulled here, and no request flows.
+    book.files["move.yml"] += "migrate_forwarder_image: dev.local/caddy:2\nmigrate_watch_seconds: 0\n"
     assert re.search(rf"WAVES +1: {namespace}/catalog\s+2: {namespace}/web", book.follow("1."))
-    book.words["PLAN_ID"] = plan_id(book.follow("2."))
-    assert target.get("Namespace", None, namespace) is None
-    book.follow("3.")
-    assert list(target.snapshots(namespace)) == ["catalog"]
-    book.follow("4.")
-    assert target.list("Service", namespace) == []
-    book.follow("5.")
-    book.follow("6.")
-    book.follow("8.")
-    assert "hunter2" not in (book.folder / "old-cluster.yaml").read_text()
+
+    assert f"Point the DNS name web.{namespace}.example.com at ingress.new.example.com" in book.follow("2.")
+    assert ("dev.local/caddy:2", 100, "") in served(source, namespace, "web")
     assert target.snapshot(namespace, "catalog").split == SPLIT
-    assert served(target, namespace, "web") == [("dev.local/web:1", 100, "")]
+    assert changed(book.follow("2.")) == 0
+    book.follow("3.")
+    assert source.snapshot(namespace, "catalog").split == SPLIT
+    book.follow("5.")
+    assert "hunter2" not in (book.folder / "old-cluster.yaml").read_text()
     book.assert_followed_whole()
 
 
 def test_a_standby(runbook, source, target, namespace):
     deploy_shop(source, namespace)
     source.deploy(namespace, "sale", "dev.local/sale:1")
-    ping = {
-        "schedule": "0 0 1 1 *",
-        "sink": {"ref": {"apiVersion": "serving.knative.dev/v1", "kind": "Service", "name": "web"}},
-    }
-    source.create(
-        {"apiVersion": "sources.knative.dev/v1", "kind": "PingSource", "metadata": {"name": "tick"}, "spec": ping},
-        namespace,
-    )
+    # Unlike a schedule, this is switched without a wait for the right second.
+    for cluster in (source, target):
+        crds.install(cluster, ["KafkaSource"])
+    source.create(thing("KafkaSource", "orders", spec={"consumers": 2, "sink": {"ref": reference("web")}}), namespace)
+
+    def consumers():
+        return [cluster.get("KafkaSource", namespace, "orders")["spec"]["consumers"] for cluster in (source, target)]
+
     book = runbook("fail-over.md", prod=source, standby=target)
     book.follow("1.")
     delete(source, namespace, "sale")
     assert f"{namespace}/sale" in book.follow("2.", fails=True)
     book.follow("1.")
-    assert set(target.snapshots(namespace)) == {"catalog", "web"}
-    assert target.list("PingSource", namespace) == []
+    assert (set(target.snapshots(namespace)), consumers()) == ({"catalog", "web"}, [2, 0])
 
-    book.follow("3.")
-    assert target.get("PingSource", namespace, "tick")
+    assert "is still active at the source" in book.follow("3.")
+    assert consumers() == [2, 2]
     target.deploy(namespace, "web", "dev.local/web:hotfix")
     target.patch("ConfigMap", namespace, "settings", {"data": {"MODE": "degraded"}})
-    book.follow("1.", fails=True)
+    assert "To fail back" in book.follow("1.", fails=True)
     assert served(target, namespace, "web") == [("dev.local/web:hotfix", 100, "")]
 
-    book.follow("5.")
+    book.follow("4.")
     assert served(source, namespace, "web") == [("dev.local/web:hotfix", 100, "")]
     assert source.get("ConfigMap", namespace, "settings")["data"] == {"MODE": "degraded"}
-    assert set(source.snapshots(namespace)) == {"catalog", "web"}
-    target.delete("PingSource", namespace, "tick")
-    book.follow("6.")
+    assert (set(source.snapshots(namespace)), consumers()) == ({"catalog", "web"}, [2, 0])
+    book.follow("5.")
     source.deploy(namespace, "web", "dev.local/web:3")
     book.follow("1.")
     assert served(target, namespace, "web") == [("dev.local/web:3", 100, "")]
