@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 ---
-- name: "{{ 'Check the switch at' if _migrate_previews | default(false) else 'Switch' }} the {{ _migrate_side }}"
+- name: "Switch the {{ _migrate_side ~ (', as a preview' if _migrate_previews | default(false) else '') }}"
   knops.knative.kn_activate:
     state: "{{ _migrate_wanted }}"
     namespaces: "{{ _migrate_selection.namespaces or omit }}"
