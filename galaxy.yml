@@ -41,4 +41,5 @@ build_ignore:
   - verify.yml
   - activate.yml
   - cutover.yml
+  - drill.yml
   - rollback.yml

@@ -74,7 +74,8 @@
         inventory: "{{ knative_awx_inventory }}"
         execution_environment: "{{ knative_awx_environment }}"
         credentials: "{{ [cluster_credentials, git_credentials if item.uses_backups | default(false) else []] | flatten }}"
-        extra_vars: "{{ item.variables | default({}) | combine(git_variables if item.uses_backups | default(false) else {}) }}"
+        extra_vars: >-
+          {{ item.variables | default({}) | combine(metrics, git_variables if item.uses_backups | default(false) else {}) }}
         # Only a survey's variables: any other could switch off a guard, or name another cluster.
         ask_variables_on_launch: false
         # The workflow's preview needs these two.
@@ -92,6 +93,7 @@
           spec: "{{ item.survey }}"
       vars:
         cluster_credentials: "{{ [item.token_credential] if item.token_credential | default('') else item.credentials }}"
+        metrics: "{{ {'migrate_metrics': knative_awx_metrics} if knative_awx_metrics else {} }}"
         git_variables:
           migrate_git_repository: "{{ knative_awx_backups_url }}"
         git_credentials: "{{ [knative_awx_backups_credential | default('')] | select | list }}"

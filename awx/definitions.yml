@@ -9,6 +9,8 @@ knative_awx_environment: Knative
 knative_awx_scm_branch: main
 # The standby sync deletes only what carries this name, so it never deletes what the other templates made.
 knative_awx_standby_origin: primary
+# The URL of a Pushgateway, to which every template then sends its metrics.
+knative_awx_metrics: ""
 # Built-in Kubernetes credentials, by name, for the templates that talk to one cluster. They take the place of ours.
 knative_awx_source_token_credential: ""
 knative_awx_target_token_credential: ""
@@ -311,6 +313,13 @@ knative_awx_job_templates:
     uses_backups: true
     survey: [*file, *version, *at, *identity, *namespaces, *names, *namespace_map, *image_map, *domain_map,
              *on_conflict, *start_pods, *expect_plan, *report, *release_holds]
+  - name: Knative drill
+    description: Restore a backup into scratch namespaces at the target, time that, and remove the copy.
+    playbook: drill.yml
+    credentials: [Knative target cluster]
+    token_credential: "{{ knative_awx_target_token_credential }}"
+    uses_backups: true
+    survey: [*file, *version, *at, *identity, *namespaces, *names, *namespace_map, *image_map, *report]
   - name: Knative verify
     description: Compare the target cluster with a backup.
     playbook: verify.yml
@@ -322,6 +331,7 @@ knative_awx_job_templates:
 # Answers to the surveys, such as {migrate_namespaces: "shop,blog"}. A schedule without any is turned off.
 knative_awx_nightly_answers: {}
 knative_awx_standby_answers: {}
+knative_awx_drill_answers: {}
 knative_awx_schedules:
   - name: Knative nightly backup
     template: Knative backup
@@ -329,6 +339,11 @@ knative_awx_schedules:
     # A folder of its own: a backup of another selection would mix with this one.
     answers: "{{ {'migrate_file': 'knative-nightly'} | combine(knative_awx_nightly_answers) }}"
     paused: "{{ knative_awx_nightly_answers | length == 0 }}"
+  - name: Knative weekly drill
+    template: Knative drill
+    rrule: DTSTART:20260104T040000Z RRULE:FREQ=WEEKLY;INTERVAL=1
+    answers: "{{ {'migrate_file': 'knative-nightly'} | combine(knative_awx_drill_answers) }}"
+    paused: "{{ knative_awx_drill_answers | length == 0 }}"
   - name: Knative nightly standby sync
     template: Knative standby sync
     rrule: DTSTART:20260101T030000Z RRULE:FREQ=DAILY;INTERVAL=1

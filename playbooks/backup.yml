@@ -14,9 +14,22 @@
     ansible_pipelining: true
     _migrate_sum_up: true
   tasks:
-    - name: Run the role
-      ansible.builtin.import_role:
-        name: knops.knative.migrate
-        tasks_from: backup
-        # The modules check every value themselves, so this would only cost a task.
-        rolespec_validate: false
+    - name: Run, and publish how that went
+      block:
+        - name: Run the role
+          ansible.builtin.import_role:
+            name: knops.knative.migrate
+            tasks_from: backup
+            # The modules check every value themselves, so this would only cost a task.
+            rolespec_validate: false
+
+        - name: Note that all went well
+          ansible.builtin.set_fact:
+            _migrate_has_ended: true
+      always:
+        - name: Publish the metrics
+          knops.knative._metrics:
+            to: "{{ migrate_metrics }}"
+            playbook: backup
+            origin: "{{ migrate_origin }}"
+            context: "{{ migrate_source_context }}"

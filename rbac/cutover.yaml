@@ -58,6 +58,10 @@ rules:
   - apiGroups: [batch]
     resources: [cronjobs/status]
     verbs: [patch]
+  # Optional: the note of when a target last matched its source.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [list]
   # The records of what is held back.
   - apiGroups: [""]
     resources: [configmaps]

@@ -13,6 +13,10 @@ rules:
   - apiGroups: [""]
     resources: [configmaps, serviceaccounts, services]
     verbs: [list]
+  # Optional: the note of when a target last matched its source.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [list]
 ---
 # For include: all. It reads every Secret of the namespace.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -28,6 +28,10 @@ rules:
   - apiGroups: [""]
     resources: [pods, resourcequotas]
     verbs: [list]
+  # Optional: the note of when the target last matched its source.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, list, create, patch]
   # Optional: an undo deletes the Revisions that the failed run itself created.
   - apiGroups: [serving.knative.dev]
     resources: [revisions]
@@ -124,6 +128,13 @@ kind: Role
 metadata:
   name: knops-checks
 rules:
+  # Either way will do. Only a port-forward passes on the header Authorization and the Service's own host.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [pods/portforward]
+    verbs: [get, create]
   - apiGroups: [""]
     resources: [services/proxy]
     verbs: [get]

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import os
+import time
 from typing import Any
 
 from ansible.constants import LOCALHOST
@@ -11,7 +12,7 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._core.errors import KnopsError
-from ..plugin_utils import _cutover, _slips
+from ..plugin_utils import _cutover, _metrics, _slips
 from ..plugin_utils._approval import given_plan, previewed_plan
 from ..plugin_utils._inventory import as_pattern, matching, own_path
 from ..plugin_utils._refusals import Asked, refuse_nonsense
@@ -28,10 +29,13 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             if self._task.args["misspelt"]:
                 raise KnopsError(" ".join(self._task.args["misspelt"]))
             self._refuse_slips()
+            if metrics := self._text("metrics"):
+                _metrics.check(metrics)
             is_cluster = self._is_cluster()
             refuse_nonsense(self._asked(is_cluster))
             entry = self._task.args["entry"]
             more = _cutover.prepared(entry, self._task.args["cutover"]) if entry in _cutover.ENTRIES else {}
+            more["began"] = time.time()
             return {"changed": False, "report": self._report(is_cluster), "expect_plan": self._expected_plan(), **more}
         except KnopsError as error:
             return {"failed": True, "msg": f"{error} Nothing was done."}

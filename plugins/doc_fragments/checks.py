@@ -10,10 +10,10 @@ options:
     description:
       - Requests that each Revision with a share of the traffic or a tag must answer. An import sends them before
         traffic moves, and moves none if one fails.
-      - Each may have C(path) (V(/)), C(method) (V(GET)), C(headers), C(status) (a number or a list, by default any
-        2xx), C(contains) (text in the body) and C(when), a JMESPath expression that chooses the Services.
-      - They go through the API server's proxy, which needs the right to C(services/proxy). No redirect is followed, and
-        no body or header value is shown. Check mode sends none.
+      - Each may have C(path) (V(/)), C(method) (V(GET)), C(headers), C(body), C(status) (a number or a list, by default
+        any 2xx), C(contains) (text in the answer) and C(when), a JMESPath expression that chooses the Services.
+      - They go to a pod by a port-forward, or else through the API server's proxy, which cannot pass the header
+        C(Authorization) on. No redirect is followed, and no body or header value is shown. Check mode sends none.
       - A Revision without a pod is woken where the rights allow it. Otherwise it is named as not checked, and gets no
         more traffic than it has, unless an import has C(start_pods) off.
     type: list

@@ -58,6 +58,12 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+last_matched:
+  description: When an import last found the cluster to match which source. That is the recovery point.
+  returned: when the cluster was read
+  type: list
+  elements: str
+  version_added: 1.2.0
 objects:
   description: Each object's C(kind), C(namespace), C(name), C(outcome) and C(message), and these.
   returned: once there is a plan

@@ -44,8 +44,9 @@ options:
       - V(bundle) is this collection's backup, and the only format that keeps everything.
       - V(kn) is what C(kn service import) reads. A file holds one Service.
       - V(replay) is a List for C(kubectl apply). Its header says how to apply it.
+      - V(manifests) is plain objects for git. With O(layout=tree) it is a folder for C(kubectl apply -k).
     type: str
-    choices: [bundle, kn, replay]
+    choices: [bundle, kn, replay, manifests]
     default: bundle
   layout:
     description: V(tree) writes C(NAMESPACE/NAME.yaml) for each Service, and touches only the files that change.

@@ -45,8 +45,9 @@ options:
     description:
       - V(bundle) is this collection's own format, and the only one that keeps everything.
       - V(kn) is what C(kn service import) reads. V(replay) is a List for C(kubectl apply).
+      - V(manifests) is plain objects for git. With O(layout=tree) it is a folder for C(kubectl apply -k).
     type: str
-    choices: [bundle, kn, replay]
+    choices: [bundle, kn, replay, manifests]
     default: bundle
   recipients:
     description: Public age keys, to which the values of Secrets are sealed. This needs the Python package pyrage.

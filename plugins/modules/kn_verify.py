@@ -66,6 +66,12 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+last_matched:
+  description: When an import last found the cluster to match which source. That is the recovery point.
+  returned: when the cluster was read
+  type: list
+  elements: str
+  version_added: 1.2.0
 matches:
   description: Whether something was compared, and there is no difference.
   returned: once the backup and the cluster could be read

@@ -50,7 +50,7 @@ def _check_moment(asked: Asked) -> None:
 
 def _check_file(asked: Asked) -> None:
     if not asked.file:
-        if asked.entry in ("backup", "restore") or asked.git_repository:
+        if asked.entry in ("backup", "restore", "drill") or asked.git_repository:
             raise KnopsError(
                 "No backup is named", "Set migrate_file to the backup's file or folder, as in -e migrate_file=shop.yaml"
             )

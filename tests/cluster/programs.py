@@ -15,6 +15,8 @@ KUBERNETES = {"kubernetes-server": "1.34.3", "kubernetes-client": "1.34.3", "etc
 TOOLS = {"caddy": {"caddy": "2.11.2"}, "helm": {"kubernetes-helm": "4.2.0"}, "skopeo": {"skopeo": "1.22.0"}}
 # The CNCF's Distribution registry, under its Debian name. conda-forge has no registry server.
 REGISTRY = "docker-registry"
+# Programs, with the Debian package of each.
+DEBIAN = {REGISTRY: REGISTRY, "promtool": "prometheus", "prometheus-pushgateway": "prometheus-pushgateway"}
 
 
 def cache():
@@ -24,13 +26,13 @@ def cache():
 def needed():
     """The names of the programs that a whole run of the tests uses."""
     control_plane = [] if os.environ.get("SOURCE_KUBECONFIG") else ["etcd", "kube-apiserver", "kube-controller-manager"]
-    return [*control_plane, *TOOLS, REGISTRY]
+    return [*control_plane, *TOOLS, *DEBIAN]
 
 
 def program(name):
-    """The path of etcd, kube-apiserver, kube-controller-manager, kubectl, caddy, helm, skopeo or docker-registry."""
-    if name == REGISTRY:
-        return Path(shutil.which(name) or _fetched(name, _from_debian, name) / "usr/bin" / name)
+    """The path of etcd, kube-apiserver, kube-controller-manager, kubectl, or one of TOOLS or DEBIAN."""
+    if name in DEBIAN:
+        return Path(shutil.which(name) or _fetched(DEBIAN[name], _from_debian, DEBIAN[name]) / "usr/bin" / name)
     if name in TOOLS:
         return _fetched("-".join([name, *TOOLS[name].values()]), _from_conda_forge, TOOLS[name]) / "bin" / name
     assets = os.environ.get("KUBEBUILDER_ASSETS")
@@ -69,11 +71,11 @@ def _from_conda_forge(packages, prefix):
 
 
 def _from_debian(package, prefix):
-    """Unpack the package. Installing it would need root, and would start a registry that is open to the network."""
+    """Unpack the package. Installing it would need root, and would start a server that is open to the network."""
     if not shutil.which("apt-get"):
         raise RuntimeError(
             f"The tests need {package}, which can be fetched only on Debian and Ubuntu. "
-            f"Install the Distribution registry, and put its program on PATH under the name {package}."
+            f"Install it, and put these programs on PATH: {', '.join(DEBIAN)}."
         )
     print(f"Fetching {package} with apt-get into {prefix}", file=sys.stderr, flush=True)
     with tempfile.TemporaryDirectory() as folder:

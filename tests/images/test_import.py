@@ -93,7 +93,8 @@ def test_the_playbook_uses_each_sides_pull_secret_and_prints_neither(
     target.ensure_namespace(namespace)
     target.create(pull_secret("new", new.login, namespace))
     target.patch("ServiceAccount", namespace, "default", {"imagePullSecrets": [{"name": "new"}]})
-    digest = deploy("cart", "one", pod={"imagePullSecrets": [{"name": "old"}]})
+    source.patch("ServiceAccount", namespace, "default", {"imagePullSecrets": [{"name": "old"}]})
+    digest = deploy("cart", "one")
 
     output = playbook.succeed(
         "migrate.yml",

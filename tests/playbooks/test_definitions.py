@@ -51,6 +51,7 @@ def test_the_action_group_has_the_modules_that_connect():
 @pytest.mark.parametrize("template", TEMPLATES.values(), ids=TEMPLATES)
 def test_surveys_ask_only_what_their_playbook_reads(template):
     (task,) = load(f"playbooks/{template['playbook']}")[0]["tasks"]
+    task = task["block"][0]
     known = ENTRIES[task["ansible.builtin.import_role"]["tasks_from"]]["options"]
     for question in template["survey"]:
         assert question["variable"] in known

@@ -77,3 +77,23 @@ def test_the_wait_for_a_pod_that_crashes_says_so(source, target, namespace, move
     until(has_crashed, "the pod to crash")
 
     assert "crashes: exit code 1" in move.fail(patches=[broken], wait_timeout=15)["msg"]
+
+
+def test_a_check_logs_in_and_sends_an_event_by_a_port_forward(target, namespace, move, deploy):
+    revision = deploy()
+    event = {"Authorization": "Bearer hunter2", "Ce-Id": "by-check", "Ce-Type": "drill", "Ce-Specversion": "1.0"}
+    checks = [{"headers": event, "contains": revision}, {"method": "POST", "headers": event, "body": {"n": 1}}]
+
+    # Straight to the cluster: the test's own link passes no WebSocket.
+    result = move.run(checks=checks, kubeconfig=target.kubeconfig)
+
+    assert f"checks passed by {revision}" in result["services"][0]["message"] and "hunter2" not in str(result)
+
+
+def test_a_drill_runs_a_pod_for_each_revision_with_traffic(target, move, deploy):
+    failing = deploy(FAIL="yes")
+    deploy(traffic=[to(failing, 50), to(LATEST, 50)])
+    options = {"kubeconfig": target.kubeconfig, "src": move.backup()}
+
+    assert modules.succeed("_drill", checks=[{"path": "/"}], **options)["drill"]["recovery_seconds"] > 0
+    assert f"Revision {failing} fails checks[0]" in modules.fail("_drill", checks=CHECKS, **options)["msg"]

@@ -107,7 +107,7 @@ def check_a_later_run(awx, command, env, folder):
     with awx_api.serve(awx) as address:
         run(folder, *command, "-e", json.dumps(settings), env=env | {"CONTROLLER_HOST": address})
     assert [project["scm_revision"] for project in awx.find("projects")] == ["second"]
-    assert [schedule["enabled"] for schedule in awx.find("schedules")] == [False, False]
+    assert [schedule["enabled"] for schedule in awx.find("schedules")] == [False, False, False]
     (backup,) = awx.find("job_templates", name="Knative backup")
     assert {each["name"] for each in awx.linked(backup, "credentials")} == {"Production token", "Backups key"}
 

@@ -98,11 +98,14 @@ def test_a_standby(runbook, source, target, namespace):
     book.assert_followed_whole()
 
 
-def test_recovering_from_a_disaster(runbook, source, target, namespace):
+def test_recovering_from_a_disaster(runbook, source, target, namespace, tmp_path):
     deploy_shop(source, namespace)
+    run(tmp_path, "git", "init", "--bare", "remote.git")
     book = runbook("disaster-recovery.md", prod=source, spare=target)
+    book.words["git@git.example.com:ops/backups.git"] = tmp_path / "remote.git"
     book.follow("1.")
-    book.follow("2.")
+    assert "Verdict: passed" in book.follow("2.")
+    book.follow("3.")
     assert target.snapshot(namespace, "catalog").split == SPLIT
     assert target.get("Secret", namespace, "keys")["data"] == source.get("Secret", namespace, "keys")["data"]
     book.assert_followed_whole()

@@ -39,9 +39,9 @@ class Request:
 
     @property
     def is_write(self):
-        """Dry runs, questions about rights and requests to an application are not writes."""
+        """Dry runs, questions about rights, requests to an application and the note of the last match do not count."""
         asks = self.path.startswith(("/apis/authorization.k8s.io", "/apis/authentication.k8s.io"))
-        asks = asks or "/proxy/" in self.path
+        asks = asks or "/proxy/" in self.path or "/leases" in self.path
         return self.method not in ("GET", "HEAD") and "dryRun" not in self.query and not asks
 
     @property

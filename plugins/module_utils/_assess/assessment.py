@@ -84,5 +84,5 @@ def _calls_outside(bundle: Bundle) -> dict[Key, list[str]]:
 
 
 def _left_behind(wanted: Wanted) -> list[Key]:
-    matters = (problem.missing for problem in wanted.problems if problem.missing)
+    matters = (problem.missing for problem in wanted.problems if problem.missing and problem.code != "left-behind")
     return sorted({*wanted.left_behind, *matters})

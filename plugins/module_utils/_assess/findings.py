@@ -47,7 +47,7 @@ def _with_dead_services(found: list[Problem], wanted: Wanted) -> Iterator[Proble
 def _of_reading(wanted: Wanted) -> Iterator[Problem]:
     for workload, why in wanted.skipped:
         yield Problem("service-skipped", Effect.BY_HAND, f"{workload.title}: {why}", key=workload.key)
-    yield from (*behind.not_in_include(wanted.left_behind), *wanted.bundle.left_behind)
+    yield from wanted.bundle.left_behind
     yield from (Problem("reading-source", Effect.WARNS, warning) for warning in wanted.bundle.warnings)
 
 

@@ -58,9 +58,7 @@ def _excusing_rights(problem: Problem) -> Problem:
     if problem.code != "missing-rights":
         return problem
     cause = f"what the target would refuse, since a dry run needs the right to write. {problem.cause}"
-    return Problem(
-        "missing-rights", Effect.UNCHECKED, cause, "The import needs them, and the roles in docs/rights.md give them"
-    )
+    return Problem("missing-rights", Effect.UNCHECKED, cause, f"The import needs them. {problem.way_out}")
 
 
 def _as_sentence(problem: Problem) -> Problem:

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from .._core.lists import shortened, some
 from .._core.objects import SERVING_GROUP, Key
@@ -28,10 +29,12 @@ def summed_up(problems: Iterable[Problem]) -> list[Problem]:
 
 def by_kind(problems: Iterable[Problem]) -> list[Problem]:
     """One line for the objects of each kind that are not copied. What concerns a copied Service comes first."""
-    others, kinds = [], defaultdict(list)
+    others, kinds, not_included = [], defaultdict(list), []
     for problem in problems:
         if problem.code == "not-copied" and problem.missing:
             kinds[problem.missing[:2]].append(problem)
+        elif problem.code == "left-behind" and problem.missing and problem.key:
+            not_included.append(problem.key)
         else:
             others.append(problem)
     lines = []
@@ -39,7 +42,7 @@ def by_kind(problems: Iterable[Problem]) -> list[Problem]:
         group.sort(key=lambda problem: problem.effect is not Effect.BY_HAND)
         cause = "Not copied: " + ", ".join(shortened([problem.cause for problem in group], _NAMED))
         lines.append(Problem("not-copied", group[0].effect, cause, group[0].way_out))
-    return [*others, *sorted(lines, key=lambda line: line.effect is not Effect.BY_HAND)]
+    return [*not_in_include(not_included), *others, *sorted(lines, key=lambda line: line.effect is not Effect.BY_HAND)]
 
 
 def way_to_copy(key: Key) -> str:
@@ -69,6 +72,11 @@ def _may_be_a_source(key: Key) -> bool:
 
 def left_behind(keys: Iterable[Key], way_out: str) -> Problem:
     return Problem("left-behind", Effect.BY_HAND, f"Left behind: {some(keys)}", way_out)
+
+
+def one_not_included(key: Key, at_target: Key) -> Problem:
+    """by_kind() joins these."""
+    return replace(not_in_include([key])[0], key=key, missing=at_target)
 
 
 def not_in_include(left: Iterable[Key]) -> list[Problem]:

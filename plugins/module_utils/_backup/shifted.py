@@ -13,12 +13,13 @@ from .._core.objects import Object, annotation, dig, our_json
 from .._core.parts import ServiceParts
 from .._core.traffic import resolve
 
-_FORWARDER = re.compile(r".*-forwarder-[0-9a-f]{8}")
+# Nobody else uses such a name. log-forwarder-1a2b3c4d could be a Revision that is named after its commit.
+_FORWARDER = re.compile(r".*-knops-forwarder-[0-9a-f]{8}")
 
 
 def forwarder_name(service: str, content: object) -> str:
     """A Revision cannot change, so one with other content has another name."""
-    return names.child_name(service, f"-forwarder-{digest(content)[:8]}")
+    return names.child_name(service, f"-knops-forwarder-{digest(content)[:8]}")
 
 
 def is_forwarder(revision: str | None) -> bool:

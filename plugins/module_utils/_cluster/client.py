@@ -23,6 +23,7 @@ from . import retry, service_proxy
 from .errors import ApiError
 from .exchange import Exchange, ProxyReply, Request
 from .login import connection
+from .port_forward import PortForward
 from .retry import Failure
 from .transport import Dropped
 
@@ -240,6 +241,7 @@ class Cluster:
         path: str,
         headers: Mapping[str, str],
         *,
+        body: bytes | None = None,
         wait_seconds: float = 70,
         kind: Kind = api.CORE_SERVICE,
     ) -> ProxyReply:
@@ -251,8 +253,12 @@ class Cluster:
         url_path = service_proxy.url_path(namespace, service, port, path, kind)
         action = f"send a request to {namespace}/{service}"
         return self._exchange.proxied(
-            Request(method, url_path, action, headers=headers, wait_seconds=wait_seconds, repeatable=False)
+            Request(method, url_path, action, body, headers=headers, wait_seconds=wait_seconds, repeatable=False)
         )
+
+    def port_forward(self, namespace: str, pod: str, port: int) -> PortForward:
+        """Raises Dropped where there is no way to that port."""
+        return self._exchange.port_forward(f"{api.POD.path(namespace, pod)}/portforward?ports={port:d}")
 
     def resources(self, api_version: str, *, patient: bool = True) -> list[Object]:
         """What an API version serves; nothing where it is not installed."""

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from .._core.errors import KnopsError
+from . import roles
 from .retry import Failure
 
 T = TypeVar("T")
@@ -21,7 +22,7 @@ class ApiError(KnopsError):
         self.lacks_right = failure.lacks_right
         # The server heard us and said no, so asking again would not help. A missing right is one such case.
         self.is_refusal = failure.status in (400, 403, 413, 422) or failure.is_from_policy
-        why, way_out = _explain(failure)
+        why, way_out = _explain(failure, cluster)
         super().__init__(f"Cannot {action} at {cluster}: {why}", way_out)
 
 
@@ -35,7 +36,7 @@ def if_allowed(read: Callable[[], T]) -> T | None:
         raise
 
 
-def _explain(failure: Failure) -> tuple[str, str]:
+def _explain(failure: Failure, cluster: str) -> tuple[str, str]:
     detail = failure.detail.rstrip(".")
     if failure.status == 0:
         return f"it cannot be reached ({detail})", "check the address, the network and the proxy settings"
@@ -43,7 +44,7 @@ def _explain(failure: Failure) -> tuple[str, str]:
         why = "it rejects the credentials (401 Unauthorized), which may have expired"
         return why, "log in again or get a new token"
     if failure.lacks_right:
-        return detail, "ask for the rights that docs/rights.md lists"
+        return detail, roles.way_out(cluster, roles.in_refusal(detail))
     if failure.is_passing and failure.status != 409:
         return f"it keeps answering {failure.status} ({detail})", "run again when the cluster is well"
     return detail, ""

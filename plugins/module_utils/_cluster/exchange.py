@@ -18,6 +18,7 @@ from .errors import ApiError
 from .login.kubeconfig import Context
 from .login.login import Login
 from .masking import Masker
+from .port_forward import PROTOCOL, PortForward
 from .retry import Failure
 from .transport import Dropped, Transport
 
@@ -90,6 +91,9 @@ class Exchange:
 
     def proxied(self, request: Request) -> ProxyReply:
         return self._send(request, lambda response: self._decode_proxied(request, response))
+
+    def port_forward(self, path: str) -> PortForward:
+        return PortForward(self._transport.websocket(path, PROTOCOL, self._login.current()))
 
     def _send(self, request: Request, decode: Callable[[Any], T | Failure]) -> T:
         attempt = rejections = 0
@@ -166,7 +170,7 @@ class Exchange:
             data = response.read()
         response.release_conn()
         # That a kind which we only look at is deprecated is nothing that the user can act on.
-        for quoted in _WARNING.findall(response.headers.get("Warning", "") if request.patient else ""):
+        for quoted in _WARNING.findall(response.headers.get("Warning", "") if request.method != "GET" else ""):
             # The HTTP library reads headers as Latin-1, and the server writes UTF-8.
             text = re.sub(r"\\(.)", r"\1", quoted).encode("latin-1", errors="replace").decode(errors="replace")
             text = self.masker.shown(text, about_secret=bool(_SECRETS.match(request.path)))

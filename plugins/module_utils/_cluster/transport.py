@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import importlib.util
 import os
+import socket
 import ssl
 import tempfile
 import threading
@@ -87,6 +88,42 @@ class Transport:
                 preload_content=False,
                 timeout=self._urllib3.Timeout(connect=_CONNECT_SECONDS, read=wait),
             )
+
+    def websocket(self, path: str, protocol: str, credential: Credential) -> Any:
+        """Raises Dropped for a refusal too, since nothing has reached the other end."""
+        library, url = require("websocket", "kubernetes"), urlsplit(self.address + path)
+        login = [("Authorization", credential.authorization)] if credential.authorization else []
+        headers = [
+            f"{name}: {value}" for name, value in (("User-Agent", "knops.knative"), *login, *self._impersonation)
+        ]
+        try:
+            link = self._socket(url.hostname or "", url.port or (443 if url.scheme == "https" else 80))
+            if url.scheme == "https":
+                name = self._context.cluster.get("tls-server-name") or url.hostname
+                link = self._tls(credential.certificate).wrap_socket(link, server_hostname=name)
+            address = url._replace(scheme=url.scheme.replace("http", "ws")).geturl()
+            return library.create_connection(
+                address, socket=link, header=headers, subprotocols=[protocol], suppress_origin=True, redirect_limit=0
+            )
+        except (library.WebSocketException, OSError) as error:
+            status = getattr(error, "status_code", None)
+            raise Dropped(f"status {status}" if status else _cause(error), connected=False) from None
+
+    def _socket(self, host: str, port: int) -> Any:
+        if not self._proxy:
+            return socket.create_connection((host, port), _CONNECT_SECONDS)
+        socks, proxy = require("socks", "PySocks"), urlsplit(self._proxy)
+        if proxy.scheme == "https":
+            raise OSError("it cannot pass an https:// proxy")
+        return socks.create_connection(
+            (host, port),
+            _CONNECT_SECONDS,
+            proxy_type=socks.HTTP if proxy.scheme == "http" else socks.SOCKS5,
+            proxy_addr=proxy.hostname,
+            proxy_port=proxy.port or (80 if proxy.scheme == "http" else 1080),
+            proxy_username=unquote(proxy.username or "") or None,
+            proxy_password=unquote(proxy.password or "") or None,
+        )
 
     @contextmanager
     def reading(self) -> Iterator[None]:

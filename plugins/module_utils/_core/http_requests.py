@@ -16,7 +16,12 @@ _RESERVED_HEADER = re.compile(
 )
 
 
-def check_request(method: str, path: str, headers: Mapping[str, str]) -> None:
+def without_login(headers: Mapping[str, str]) -> dict[str, str]:
+    """The API server's proxy would take Authorization for itself. Only a port-forward passes it on."""
+    return {name: value for name, value in headers.items() if name.lower() != "authorization"}
+
+
+def check_request(method: str, path: str, headers: Mapping[str, str], is_proxied: bool = True) -> None:
     """Refuse what cannot be sent. No error quotes a header's value or the query, which may hold credentials."""
     if method not in METHODS:
         raise KnopsError(f"{method!r} is no HTTP method that can be sent", f"use one of {', '.join(METHODS)}")
@@ -33,7 +38,7 @@ def check_request(method: str, path: str, headers: Mapping[str, str]) -> None:
     for name, value in headers.items():
         if not _HEADER_NAME.fullmatch(name):
             raise KnopsError("A header's name holds a space, a colon or another sign that no name has", "correct it")
-        if _RESERVED_HEADER.fullmatch(name.lower().replace("_", "-")):
+        if _RESERVED_HEADER.fullmatch(name.lower().replace("_", "-")) and (is_proxied or without_login({name: value})):
             raise KnopsError(f"The header {name} is for the API server and cannot reach the application", "remove it")
         if not (value.isascii() and value.isprintable()):
             raise KnopsError(f"The header {name} holds a line break or a character that is not ASCII", "correct it")

@@ -18,6 +18,7 @@ _SHOWN = 3
 
 class Progress:
     def __init__(self, path: str | None = None) -> None:
+        self._began = time.monotonic()
         self._file: IO[str] | None = None
         self._lock = threading.Lock()
         self._ended = threading.Event()
@@ -40,6 +41,10 @@ class Progress:
             if self._file:
                 self._file.close()
             self._file = None
+
+    def seconds(self) -> float:
+        """Since the task began."""
+        return round(time.monotonic() - self._began, 1)
 
     def say(self, line: str) -> None:
         # A full disk must not stop a restore.

@@ -46,6 +46,12 @@ class CoreService(Handler):
             return content(wanted)
         return content(wanted) | {"spec": {field: has[field] for field in _ASSIGNED if field in has} | spec}
 
+    def isolate(self, obj: Object) -> None:
+        spec = obj["spec"]
+        if spec.get("type") in ("LoadBalancer", "NodePort") or spec.get("externalIPs"):
+            ports = [{k: v for k, v in port.items() if k != "nodePort"} for port in spec.get("ports") or []]
+            obj["spec"] = {"selector": spec.get("selector") or {}, "ports": ports}
+
 
 def _chose_node_port(raw: Object, port: Object) -> bool:
     """Whether a person wrote the number, and not the cluster."""

@@ -10,6 +10,7 @@ from .renaming import Renaming
 
 
 class DomainMapping(Handler):
+    unfit_for_drills = "it would claim a domain"
     is_only_in_cluster = True
     include = "domainmappings"
     kind = api.DOMAIN_MAPPING
@@ -43,6 +44,7 @@ class DomainMapping(Handler):
 
 
 class DomainClaim(Handler):
+    unfit_for_drills = "it would claim a domain"
     include = "domainmappings"
     kind = api.DOMAIN_CLAIM
     namespaced = False

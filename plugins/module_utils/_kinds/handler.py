@@ -29,6 +29,8 @@ class Handler:
     is_read_by_pods = False
     # Its values never reach a message, a diff or a digest.
     holds_secrets = False
+    # Why a copy of it could act on production, even from a scratch namespace.
+    unfit_for_drills: str | None = None
     # We know that deleting it deletes nothing outside the cluster, whatever finalizers it has.
     is_only_in_cluster = False
     # The fields of its spec that hold host names, which follow the maps.
@@ -96,6 +98,9 @@ class Handler:
     def updated(self, found: Object, wanted: Object) -> Object:
         """The content that found gets: that of wanted, and what the target's own controllers have put in."""
         return content(wanted)
+
+    def isolate(self, obj: Object) -> None:
+        """For a drill, take away in place what its copy would share with the original."""
 
     def own_entries(self, wanted: Object) -> Object:
         """For the record of an import: what it adds to lists that the target adds to as well."""

@@ -13,6 +13,7 @@ _GENERATED_LABELS = [
 
 
 class Job(Handler):
+    unfit_for_drills = "it would run again"
     is_only_in_cluster = True
 
     def clean(self, cleaned: Object, raw: Object) -> None:

@@ -10,10 +10,11 @@ from .sources import Source
 from .switch import Switch
 
 TOPIC = "its topic in Kafka, which another cluster may share"
-_EXTERNAL_TOPIC = "kafka.eventing.knative.dev/external.topic"
+EXTERNAL_TOPIC = "kafka.eventing.knative.dev/external.topic"
 
 
 class KafkaSource(Source):
+    unfit_for_drills = "it would share production's state in Kafka"
     # It keeps its offsets, which deleting it would drop.
     switch = Switch("consumers", 0)
 
@@ -43,15 +44,17 @@ class KafkaChannel(Channel):
 
 
 class KafkaSink(FlowOrSink):
+    unfit_for_drills = "it would share production's state in Kafka"
+
     def outside_state(self, obj: Object, used: list[Object]) -> str:
         return TOPIC
 
 
 def shared_topic(obj: Object, original: Object, effect: str) -> list[Problem]:
     """A topic's name derives from the namespace and the name of its Broker or Channel, unless the topic is external."""
-    key, external = key_of(obj), annotation(obj, _EXTERNAL_TOPIC)
+    key, external = key_of(obj), annotation(obj, EXTERNAL_TOPIC)
     is_moved = key != key_of(original)
-    if external != annotation(original, _EXTERNAL_TOPIC) or (is_moved and not external):
+    if external != annotation(original, EXTERNAL_TOPIC) or (is_moved and not external):
         return []
     # The consumer groups derive from the namespace too.
     if key.namespace != key_of(original).namespace:

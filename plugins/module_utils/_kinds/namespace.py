@@ -5,6 +5,8 @@ from __future__ import annotations
 
 import re
 
+from .._core.objects import Object, dig
+
 _OF_ONE_CLUSTER = re.compile(
     # Rancher's project
     r"([a-z0-9.-]+\.)?cattle\.io/"
@@ -18,3 +20,9 @@ _OF_ONE_CLUSTER = re.compile(
 def portable(entries: dict[str, str]) -> dict[str, str]:
     """Of its labels or its annotations."""
     return {key: value for key, value in entries.items() if not _OF_ONE_CLUSTER.match(key)}
+
+
+def why_terminating(namespace: Object) -> str:
+    """In the words of Kubernetes, which name the objects and the finalizers that remain."""
+    reasons = [c.get("message", "") for c in dig(namespace, "status", "conditions") or [] if c.get("status") == "True"]
+    return "; ".join(reasons) or "Kubernetes is removing its objects"

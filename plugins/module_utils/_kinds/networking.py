@@ -18,6 +18,7 @@ class NetworkPolicy(Handler):
 
 
 class Ingress(Handler):
+    unfit_for_drills = "it would claim a domain"
     host_fields = ("host", "hosts")
 
 

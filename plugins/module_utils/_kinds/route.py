@@ -12,6 +12,7 @@ ALWAYS = "routes"
 
 
 class Route(Handler):
+    unfit_for_drills = "it would be public"
     is_only_in_cluster = True
     include = ALWAYS
 

@@ -21,6 +21,7 @@ class ExternalSecret(Handler):
 
 
 class SealedSecret(Handler):
+    unfit_for_drills = "it opens in no other namespace"
     ready_condition = "Synced"
 
     def makes(self, obj: Object) -> list[Key]:
@@ -40,6 +41,7 @@ class SealedSecret(Handler):
 
 
 class Certificate(Handler):
+    unfit_for_drills = "it would claim a domain"
     host_fields = ("commonName", "dnsNames")
     ready_condition = "Ready"
 

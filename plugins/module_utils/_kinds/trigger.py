@@ -29,6 +29,9 @@ class Broker(Eventing):
         named = re.search(r"""kind"?:\s*["']?(\w+)""", templates)
         return kafka.TOPIC if _is_kafka(obj) else backed_by(named and named[1]) or super().outside_state(obj, used)
 
+    def isolate(self, obj: Object) -> None:
+        obj["metadata"].get("annotations", {}).pop(kafka.EXTERNAL_TOPIC, None)
+
 
 def _is_kafka(broker: Object) -> bool:
     return annotation(broker, "eventing.knative.dev/broker.class").startswith("Kafka")

@@ -30,6 +30,10 @@ class VolumeClaim(Handler):
     def outside_state(self, obj: Object, used: list[Object]) -> str:
         return "the data of its volume"
 
+    def isolate(self, obj: Object) -> None:
+        for field in ("volumeName", "selector"):
+            obj["spec"].pop(field, None)
+
 
 class StatefulSet(Handler):
     def cautions(self, obj: Object, original: Object) -> list[Problem]:

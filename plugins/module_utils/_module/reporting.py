@@ -6,6 +6,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from .._backup import matched
 from .._core.errors import KnopsError
 from .._core.objects import Object
 from .._core.progress import Progress
@@ -27,11 +28,21 @@ def reported(action: str, task: Callable[[Call, Progress], Object], call: Call) 
         result["warnings"] = folded(result["warnings"])
     if path:
         try:
-            write_report(path, result, action=action, check_mode=call.check_mode, params=call.params)
+            shown, params = _with_titles(result | {"seconds": progress.seconds()}, call.params)
+            write_report(path, shown, action=action, check_mode=call.check_mode, params=params)
         except KnopsError as error:
             # The work is done, so its result must not be lost with the report.
             result |= {"failed": True, "msg": f"{result.get('msg', '')} {error}".strip()}
     return trim(result)
+
+
+def _with_titles(result: Object, params: Object) -> tuple[Object, Object]:
+    """A backup from git goes by its repository and commit."""
+    for option, field in (("src", "source"), ("dest", "dest")):
+        if params.get(option):
+            title = matched.title_of(params[option])
+            result, params = result | ({field: title} if field in result else {}), params | {option: title}
+    return result, params
 
 
 def folded(warnings: list[str]) -> list[str]:

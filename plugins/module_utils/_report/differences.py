@@ -20,4 +20,4 @@ def sentence(difference: Object) -> str:
 
 def summed_up(found: list[Object]) -> str:
     lines = shortened(list(map(sentence, found)), _IN_MESSAGE, "And {} more.")
-    return "\n".join(["The target differs from the backup:", *lines])
+    return "\n".join(["The target differs from its source:", *lines])

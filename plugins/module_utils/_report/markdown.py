@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from .._core.objects import Object
 from .._core.traffic import share
+from .recovery import duration
 from .run import Run
 from .view import (
     PREVIEW,
@@ -39,6 +40,7 @@ def render(result: Object, run: Run) -> str:
         blocks.append(bullets(str(result.get("msg") or "").splitlines()))
     blocks += section("Warnings", bullets(general_warnings(result)))
     blocks += section("What is left to do", bullets(result.get("remaining") or []))
+    blocks += section("Left out of the backup", bullets(result.get("left_out") or []))
     blocks += section("Not checked", bullets(result.get("unchecked") or []))
     differences = [
         [code(cell) for cell in (title(d), d.get("field"), d.get("expected"), d.get("found"))]
@@ -65,6 +67,7 @@ def _service(service: Object, preview: bool) -> Iterator[str]:
         for label, field in (("Source URL", "source_url"), ("URL", "url"))
         if service.get(field)
     )
+    yield f"- Done after {duration(service['seconds'])}" if "seconds" in service else ""
     yield "\n".join(f"- Warning: {code(warning)}" for warning in service.get("warnings") or [])
     revisions = [
         [code(name) + (f" (was {code(former)})" if former else ""), " ".join(map(code, digests))]

@@ -7,6 +7,7 @@ from .._core.objects import Object
 from .._core.traffic import share, split
 from . import html
 from .html import text
+from .recovery import duration
 from .run import Run
 from .view import PREVIEW, general_warnings, is_bad, object_counts, outcome_word, revision_rows, title, worst_first
 
@@ -35,6 +36,7 @@ def render(result: Object, run: Run) -> str:
         html.section("Differences", html.table(("Object", "Field", "Expected", "Found"), differences)),
         html.section("Warnings", html.bullets(general_warnings(result), "warn")),
         html.section("What is left to do", html.bullets(result.get("remaining") or [])),
+        html.section("Left out of the backup", html.bullets(result.get("left_out") or [])),
         html.section("Not checked", html.bullets(result.get("unchecked") or [])),
         html.section("Services", "\n".join(_service(s, len(services) <= ALL_OPEN, preview) for s in services)),
         html.section("Other objects", html.table(("Object", "Outcome", "Details"), objects)),
@@ -66,6 +68,7 @@ def _service(service: Object, unfolded: bool, preview: bool) -> str:
     rows = {
         "Message": html.lines(service.get("message")),
         "Warnings": html.bullets(warnings, "warn"),
+        "Done after": duration(service["seconds"]) if "seconds" in service else "",
         "Source URL": text(service.get("source_url")),
         "URL": text(service.get("url")),
         "Traffic before": (_bar(before, colours) or '<span class="dim">none</span>') if compared else "",

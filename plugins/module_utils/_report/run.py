@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timezone
 
 from .._core.objects import Object
+from .recovery import duration, recovery_facts
 
 # Credentials, and what may hold one. The report's source and target say where the run went.
 _PRIVATE = ("kubeconfig", "host", "api_key", "client_key", "proxy", "identity", "source", "target", "bundle")
@@ -19,6 +20,7 @@ _NAMES = {
     "assess": "Assessment",
     "shift": "Shift",
     "activate": "Switch",
+    "drill": "Recovery drill",
 }
 
 
@@ -50,7 +52,9 @@ class Run:
             "Source": result.get("source") or self.options.get("src"),
             "Target": result.get("target") or result.get("dest"),
             "Time": self.time,
+            "Duration": duration(result["seconds"]) if "seconds" in result else None,
             "Plan ID": result.get("plan_id"),
+            **recovery_facts(result),
         }
         return {label: text for label, text in facts.items() if text}
 

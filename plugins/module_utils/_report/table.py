@@ -12,6 +12,7 @@ from .._core.traffic import split
 from . import assessment
 from .changes import changes_table
 from .differences import sentence
+from .recovery import recovery_facts
 from .view import MORE, PREVIEW, counts, first_rows, object_counts, outcome_word, plain, title, worst_first
 
 HEADER = ("SERVICE", "OUTCOME", "REVISIONS", "TRAFFIC", "URL")
@@ -40,6 +41,8 @@ def table(result: Object, most: int = 50, check_mode: bool = False) -> list[str]
         *shortened(notes, MOST_NOTES, MORE),
         *_of_the_run(result, [*services, *objects]),
         *shortened(result.get("remaining") or [], most, MORE),
+        *shortened([f"Not proved: {text}" for text in result["unchecked"]] if "drill" in result else [], most, MORE),
+        *(f"{label}: {text}" for label, text in recovery_facts(result).items()),
         counts(result.get("summary") or {}, preview),
         f"Other objects: {counts(object_summary, preview)}" if object_summary else "",
         f"Plan ID: {result['plan_id']}" if result.get("plan_id") else "",

@@ -19,7 +19,7 @@ from .view import worst_first
 # A list of what goes in, not of what stays out: a result may also carry a bundle with Secrets.
 FIELDS = (
     *("source", "target", "dest", "plan_id", "changed", "failed", "msg", "summary", "object_summary"),
-    *("matches", "warnings", "unchecked", "differences", "remaining"),
+    *("matches", "warnings", "unchecked", "differences", "remaining", "seconds", "last_matched", "drill", "left_out"),
     *("findings", "waves", "events", "left_behind", "images"),
 )
 

@@ -41,6 +41,8 @@ FEATURES: tuple[type[Feature], ...] = (
     RoomForPods,
 )
 
+INTERRUPTED = Problem("interrupted", Effect.STOPS_RUN, "The import was interrupted", "Run it again to finish it")
+
 # A stage returns the plan, with any problem that it has found.
 Stage = Callable[[ImportPlan, Run], ImportPlan]
 
@@ -91,10 +93,7 @@ def _carry_out(plan: ImportPlan, run: Run, stages: list[Stage]) -> ImportPlan:
             plan = plan.with_problems([Problem.of("run-failed", error, Effect.STOPS_RUN)])
         run.tally.record_new(results.left_out(plan))
     if run.stop.is_set():
-        interrupted = Problem(
-            "interrupted", Effect.STOPS_RUN, "The import was interrupted", "Run it again to finish it"
-        )
-        return plan.with_problems([interrupted])
+        return plan.with_problems([INTERRUPTED])
     return plan
 
 

@@ -234,7 +234,7 @@ def _doubts(workloads: list[Workload], found: dict[Place, ServiceParts]) -> list
             warnings.append(f"{workload.title}: its Route is not Ready and serves an older split; the spec's is taken.")
         for name in dict.fromkeys(target["revision"] for target in workload.traffic):
             if Key(SERVING_GROUP, "Revision", workload.namespace, name) not in exported:
-                warnings.append(f"{workload.title}: its traffic names {name}, which is not in the backup.")
+                warnings.append(f"{workload.title}: its traffic names {name}, which is not copied.")
         if names_a_sink(workload.template["spec"]):
             warnings.append(f"{workload.title}: K_SINK keeps the source's address, as no SinkBinding for it was found.")
     return warnings

@@ -63,6 +63,10 @@ def load(params: Object, default_namespace: str, progress: Progress, *, may_stay
     keys = {key: moves.key(key) for key in (*(w.key for w in before.workloads), *map(key_of, before.objects))}
     not_ready = {keys[key]: reason for key, reason in selected.not_ready.items() if keys[key] not in left_out}
     bundle = with_sources(bundle, keys, before.coverage)
+    # One problem for each, so that those which the target has can be dropped.
+    in_one = behind.not_in_include(selected.left_behind)
+    bundle = replace(bundle, left_behind=[problem for problem in bundle.left_behind if problem not in in_one])
+    not_included = [behind.one_not_included(key, moves.key(key)) for key in selected.left_behind]
     covered = None
     if before.coverage:
         unrestored = [*selected.unselected, *(w.title for w in before.workloads if keys[w.key] in left_out)]
@@ -74,7 +78,7 @@ def load(params: Object, default_namespace: str, progress: Progress, *, may_stay
         source_uids=selected.uids,
         before_maps=before,
         target_keys=keys,
-        problems=problems.find(before, bundle, moves, not_ready, selected.left_behind),
+        problems=[*not_included, *problems.find(before, bundle, moves, not_ready, selected.left_behind)],
         not_ready=not_ready,
         left_behind=selected.left_behind,
         covered=covered,

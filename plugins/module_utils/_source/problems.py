@@ -90,7 +90,7 @@ def _without_helm_record(bundle: Bundle) -> Iterator[Problem]:
             "helm-record-stays",
             Effect.BY_HAND,
             cause,
-            "Export with secrets in include to take it along",
+            "To take it along, have secrets in include",
             workloads[0].key,
         )
 
@@ -143,7 +143,7 @@ def _way_to_take(is_knative: bool, is_core: bool) -> str:
         return "To take a Knative Service along, select it or set with_dependencies"
     if is_core:
         return _FURTHER_KINDS.format("Deployment,Service")
-    return "Export it too, by with_dependencies or by Deployment,Service in include_kinds, or create it at the target"
+    return "Take it along, by with_dependencies or by Deployment,Service in include_kinds, or create it at the target"
 
 
 def _sinks(bundle: Bundle) -> Iterator[Problem]:

@@ -7,10 +7,12 @@ import shutil
 from datetime import datetime
 from pathlib import Path
 
+from .._backup import matched
 from .._backup.git import folders
 from .._backup.git.clone import Clone
 from .._backup.git.moments import moment
 from .._core.errors import KnopsError
+from .._core.lists import some
 from .._core.objects import Object
 from .._module.run import Call
 from .._report.view import plain
@@ -27,6 +29,7 @@ def fetch(call: Call) -> Object:
             _for_writing(clone, call.params)
         else:
             commit = _for_reading(clone, call.params)
+        _describe(clone, call.params, commit)
     except BaseException:
         shutil.rmtree(folder)
         raise
@@ -46,24 +49,43 @@ def _for_reading(clone: Clone, params: Object) -> str:
     clone.fetch(params["repository"])
     clone.go_to(params["version"], then)
     if not (clone.folder / params["path"]).exists():
-        held = ", ".join(sorted(entry.name for entry in clone.folder.iterdir() if entry.name != ".git")[:10])
+        held = f"Its backups are {plain(some(found, 30))}" if (found := clone.backups()) else "It has no backup"
         raise KnopsError(
-            f"The repository has no {params['path']} in commit {plain(clone.last_change('.'))} (it has {plain(held)})",
+            f"The repository has no {params['path']} in commit {plain(clone.last_change('.'))}. {held}",
             "check migrate_file, migrate_git_version and migrate_git_at",
         )
     return plain(clone.last_change(params["path"]))
 
 
+def _describe(clone: Clone, params: Object, commit: str | None) -> None:
+    """So that a report names the repository, and not this folder."""
+    backup = clone.folder / params["path"]
+    # A link in the repository could lead anywhere.
+    if backup.resolve().is_relative_to(clone.folder.resolve()):
+        place = f"{params['path']} in {params['repository']}"
+        matched.name(str(backup), f"{place}, commit {commit}" if commit else place)
+        if commit:
+            matched.note(str(backup), clone.last_match(params["path"]))
+
+
 def push(call: Call) -> Object:
     folder, path = Path(call.params["folder"]), call.params["path"]
     clone = Clone(folder / "clone")
-    if call.check_mode or not (clone.folder / path).exists() or not clone.stage(path):
+    if call.check_mode or not (clone.folder / path).exists():
         return {"changed": False}
-    clone.copy_committed(folder / "before")
-    subject = f"Back up {path}: {_what_changed(folder / 'before' / path, clone.folder / path)}"
-    clone.commit(subject)
-    clone.push()
-    return {"changed": True, "commit": plain(clone.last_change(path))}
+    result: Object = {"changed": False}
+    has_matched = matched.time_of(str(clone.folder / path))
+    if clone.stage(path):
+        clone.copy_committed(folder / "before")
+        clone.commit(f"Back up {path}: {_what_changed(folder / 'before' / path, clone.folder / path)}")
+        clone.push()
+        result = {"changed": True, "commit": plain(clone.last_change(path))}
+    if has_matched and (refusal := clone.note_match(path)):
+        result["warnings"] = [
+            f"The repository takes no note of when the backup last matched ({plain(refusal)}). A drill will count its "
+            "age from its last commit. Let this login push to refs/knops/*."
+        ]
+    return result
 
 
 def _what_changed(before: Path, after: Path) -> str:

@@ -22,7 +22,10 @@ _IN_MESSAGE = 20
 
 
 def import_result(plan: ImportPlan, tally: Tally, diff: bool) -> Object:
-    services = [_service(tally.services[key]) for key in sorted(tally.services, key=lambda key: key[2:])]
+    services: list[Object] = [
+        _service(tally.services[key]) | ({"seconds": tally.seconds[key]} if key in tally.seconds else {})
+        for key in sorted(tally.services, key=lambda key: key[2:])
+    ]
     objects = [_object(tally.objects[key]) for key in sorted(tally.objects)]
     unchecked = _unchecked(plan)
     result: Object = {

@@ -11,6 +11,7 @@ from .._core.progress import Progress
 from .._cutover.activate.plan import Switching
 from .._cutover.activate.run import switch_all
 from .._module.run import Call
+from .._restore.apply import last_match
 from .._source.awake import AwakeCluster
 from .sides import sides
 
@@ -23,11 +24,13 @@ def activate(call: Call, progress: Progress) -> Object:
             run = switch_all(call.params, awake, cluster, call.check_mode, progress)
         except ApiError as error:
             return {"changed": False, "failed": True, "msg": str(error), "is_down": not 0 < error.status < 500}
+        last_matched = last_match.read(cluster, run.namespaces)
     objects = [_entry(plan, run.failures.get(plan.key)) for plan in run.plans]
     result: Object = {
         "changed": bool(run.marks) or any(plan.is_write for plan in run.plans),
         "plan_id": run.plan_id,
         "objects": objects,
+        "last_matched": last_matched,
         "summary": {state: sum(entry["is"] == state for entry in objects) for state in _STATES.values()},
         "warnings": run.warnings,
         "target": sides(call.params, cluster)["target"],

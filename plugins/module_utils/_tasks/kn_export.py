@@ -4,9 +4,10 @@
 from __future__ import annotations
 
 import os
+from datetime import datetime, timezone
 
-from .._backup import sealing
-from .._backup.formats import native, tree, write
+from .._backup import matched, sealing
+from .._backup.formats import native, tree, tree_index, write
 from .._core.bundle import Bundle
 from .._core.errors import KnopsError
 from .._core.lists import some
@@ -27,6 +28,7 @@ def export(call: Call, progress: Progress) -> Object:
     params, dest = call.params, call.params.get("dest")
     options = ExportOptions.from_params(params)
     _check(params, options)
+    read_at = datetime.now(timezone.utc)
     with AwakeCluster(params, "cluster") as cluster, progress.phase("reading the cluster"):
         found = collect(cluster, options)
     bundle = found.bundle
@@ -65,6 +67,10 @@ def export(call: Call, progress: Progress) -> Object:
                 check_mode=call.check_mode,
                 alive=found.alive,
             )
+        # A tree without an index also holds the files of other exports, which this one has not compared.
+        is_whole = params["layout"] == "file" or os.path.exists(tree_index.path_in(dest))
+        if params["format"] == "bundle" and is_whole and not call.check_mode:
+            matched.note(dest, read_at)
         result |= {"changed": changed, "dest": dest}
     else:
         result["bundle"] = native.to_document(bundle)

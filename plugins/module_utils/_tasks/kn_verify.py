@@ -18,6 +18,7 @@ from .._core.progress import Progress
 from .._module.results import entry
 from .._module.run import Call
 from .._report.differences import sentence, summed_up
+from .._restore.apply import last_match
 from .._restore.feature import admission_of
 from .._restore.objects import readiness
 from .._restore.pipeline import read_options
@@ -38,7 +39,7 @@ def verify(call: Call, progress: Progress) -> Object:
     with AwakeCluster(call.params, "target") as cluster:
         wanted = load(call.params, cluster.namespace, progress, may_stay_sealed=True)
         workloads, objects, target = wanted.bundle.workloads, wanted.bundle.objects, Target(cluster)
-        with progress.phase("comparing the target with the backup"):
+        with progress.phase("comparing the target with its source"):
             state = target.read(workloads, objects, _PATIENCE_SECONDS)
             comparison = compare(target, state, workloads, objects, settings, {})
         admit = partial(admission_of, features, target, progress, settings)
@@ -46,6 +47,7 @@ def verify(call: Call, progress: Progress) -> Object:
             comparison = comparison.joined(
                 feature.verify(Verification(wanted, state, target, settings, progress), admit)
             )
+        last_matched = last_match.read(cluster, (workload.namespace for workload in workloads))
         problems = [*left_behind.at(target, wanted), *readiness.problems(state.objects.values())]
     problems += [problem for workload in workloads for problem in sinks.problems(workload, state.parts(workload.key))]
     differences = comparison.differences
@@ -68,6 +70,7 @@ def verify(call: Call, progress: Progress) -> Object:
         "differences": differences,
         "summary": {"matching": matching, "differing": len(services) - matching},
         "services": services,
+        "last_matched": last_matched,
         "unchecked": [*comparison.unchecked, *(p.cause for p in problems if p.effect is Effect.UNCHECKED)],
         "warnings": warnings,
         **sides(call.params, cluster),

@@ -18,6 +18,7 @@ migrate_git_repository: ""
 migrate_git_version: ""
 migrate_git_at: ""
 migrate_report: ""
+migrate_metrics: ""
 
 migrate_namespaces: ""
 migrate_names: ""
@@ -75,6 +76,8 @@ migrate_max_waiting: ""
 migrate_verify: ""
 
 migrate_strict: ""
+
+migrate_drill_network: ""
 
 migrate_steps: ""
 migrate_forward_to: ""

@@ -83,6 +83,10 @@ argument_specs:
             description: For the playbooks, an inventory pattern. Each host is a cluster, with that host's variables.
             type: list
             elements: str
+          migrate_metrics:
+            description: For the playbooks, a file for node_exporter's textfile collector, or the URL of a Pushgateway.
+            type: str
+            version_added: 1.2.0
           migrate_serial:
             description: For the playbooks, how many hosts to take at a time, such as V(1) or V(1,50%).
             type: list
@@ -232,7 +236,7 @@ argument_specs:
       migrate_format:
         description: The format to write. V(bundle) by default.
         type: str
-        choices: [bundle, kn, replay, ""]
+        choices: [bundle, kn, replay, manifests, ""]
       migrate_recipients:
         description: The age public keys to seal Secrets for.
         type: list
@@ -278,6 +282,21 @@ argument_specs:
       migrate_strict:
         description: Whether a finding that blocks fails the run. Yes by default.
         type: raw
+
+  drill:
+    short_description: Prove that a backup restores, and time it
+    description:
+      - Restores O(migrate_file) into scratch namespaces at the target, checks it, and removes it.
+      - The result is in C(migrate_result).
+    version_added: 1.2.0
+    author: knops.knative maintainers
+    options:
+      <<: [*target, *common, *file, *planning, *import]
+      migrate_identity: *identity
+      migrate_drill_network:
+        description: Whether a NetworkPolicy keeps the copies among themselves. V(closed) by default.
+        type: str
+        choices: [closed, open, ""]
 
   cutover:
     short_description: Move live requests and schedules to another cluster

@@ -23,6 +23,7 @@
     git_repository: "{{ migrate_git_repository }}"
     git_at: "{{ migrate_git_at }}"
     report: "{{ migrate_report }}"
+    metrics: "{{ migrate_metrics }}"
     expect_plan: "{{ migrate_expect_plan }}"
     require_preview: "{{ migrate_require_preview }}"
     cutover:

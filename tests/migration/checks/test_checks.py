@@ -51,7 +51,9 @@ def as_tenant(target, namespace, tenant, proxy, move):
     """Go on with the shipped roles for an import with checks. Returns the Pods of the new link."""
 
     def switch(may_wake=False):
-        granted = [*role("import.yaml", "knops-checks"), *rules("import")]
+        # As release 1.1 shipped the role: with the proxy alone.
+        proxying = [rule for rule in role("import.yaml", "knops-checks") if "services/proxy" in rule["resources"]]
+        granted = [*proxying, *rules("import")]
         waking = role("wake.yaml", "knops-checks-wake") if may_wake else ()
         move.link = proxy(tenant(target, namespace, granted, cluster_rules=waking))
         return Pods(move.link, target)
@@ -246,6 +248,8 @@ def test_the_missing_right_is_named_before_any_write(move, deploy, as_tenant):
 
     for message in (move.refused(checks=checks), verify(move, checks=checks)["msg"]):
         assert f"in namespace {move.namespace}: create services/proxy." in message
+    message = move.refused(checks=[{"headers": {"Authorization": "Bearer hunter2"}}])
+    assert "get pods/portforward" in message and "the Role knops-checks" in message
 
 
 @pytest.mark.parametrize(

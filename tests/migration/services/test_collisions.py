@@ -24,7 +24,7 @@ def test_fail_stops_the_whole_run_and_skip_only_that_service(target, namespace, 
     result = move.run(on_conflict="skip")
 
     assert (
-        "app-00002 exists on the target with another image (dev.local/hotfix:2, the backup has dev.local/app:2)"
+        "app-00002 exists on the target with another image (dev.local/hotfix:2, the source has dev.local/app:2)"
         in message
     )
     assert 'Set on_conflict to "rename"' in message

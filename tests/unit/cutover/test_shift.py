@@ -137,3 +137,8 @@ def test_a_step_is_judged_by_the_share_of_failures():
 
 def test_a_schedule_is_switched_off_after_one_tick_and_long_before_the_next():
     assert {(second + seconds_until_calm(600 + second)) % 60 for second in range(60)} == set(range(5, 16))
+
+
+def test_only_our_own_names_are_forwarders():
+    assert not shifted.is_forwarder("log-forwarder-1a2b3c4d")
+    assert all(shifted.is_forwarder(shifted.forwarder_name(name, "x")) for name in ("a", "a" * 63))

@@ -80,7 +80,7 @@ def test_what_a_stopped_run_skipped_does_not_crowd_out_its_reason():
 def test_each_reason_is_there_once():
     failed = service("cart", "failed", message="shop/cart: no such image.")
     difference = {"namespace": "shop", "name": "pay", "field": "exists", "expected": True, "found": False}
-    msg = "Rights are missing.\nshop/cart: no such image.\nThe target differs from the backup:\nshop/pay is missing."
+    msg = "Rights are missing.\nshop/cart: no such image.\nThe target differs from its source:\nshop/pay is missing."
     assert table(result(failed, failed=True, msg=msg, differences=[difference]))[2:-1] == [
         "shop/cart: no such image.",
         "shop/pay is missing",

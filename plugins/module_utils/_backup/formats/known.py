@@ -3,12 +3,13 @@
 
 from __future__ import annotations
 
-from . import cloud_run, kn, native, replay
+from . import cloud_run, for_git, kn, native, replay
 
 FORMATS = (
     native.FORMAT,
     kn.FORMAT,
     replay.FORMAT,
+    for_git.FORMAT,
     cloud_run.FORMAT,
 )
 # By the values of the option "format".

@@ -10,7 +10,7 @@ from ..._core.bundle import Bundle, Coverage
 from ..._core.errors import KnopsError
 from ..._core.objects import SERVING_GROUP, Key, Object, dig
 from ..._files import files, text
-from . import coverage, known, manifests, native, tree_index, velero
+from . import coverage, for_git, known, manifests, native, tree_index, velero
 from .broken import BrokenObjects
 from .merge import Merger
 
@@ -78,7 +78,8 @@ def _documents(file: files.File) -> list[tuple[int, Any]]:
         # Where the kind is readable, the error is that object's alone.
         if manifests.has_sops(document) and (native.claims(document) or str(dig(document, "kind")).startswith("ENC[")):
             raise manifests.encrypted(file.origin)
-    if text.starts_as_ours(data):
+    # Manifests are of any kind, and are meant to be edited.
+    if text.starts_as_ours(data) and text.written_as(data) != for_git.FORMAT.name:
         first = documents[0][1] if documents else None
         if not native.claims(first) and dig(first, "kind") not in [writer.kind for writer in known.WRITERS.values()]:
             raise native.cut_short(file.origin)

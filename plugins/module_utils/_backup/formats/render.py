@@ -7,6 +7,7 @@ import gzip
 import json
 
 from ..._core.bundle import Bundle
+from ..._core.objects import Object
 from ..._files import text, yaml_writer
 from . import known
 
@@ -17,14 +18,16 @@ def is_json(path: str) -> bool:
 
 def render(bundle: Bundle, format: str, path: str, warnings: list[str]) -> bytes:
     """YAML, unless the path ends in .json; packed where it ends in .gz."""
-    writer = known.WRITERS[format]
-    document = writer.document(bundle, warnings)
+    return rendered(known.WRITERS[format].document(bundle, warnings), format, path)
+
+
+def rendered(document: Object, format: str, path: str) -> bytes:
     if is_json(path):
         content = json.dumps(document, indent=2, sort_keys=True, ensure_ascii=False) + "\n"
     else:
         comments = [
             text.HEADER.format(format),
-            *(f"# {line}".rstrip() for line in writer.advice(document).splitlines()),
+            *(f"# {line}".rstrip() for line in known.WRITERS[format].advice(document).splitlines()),
         ]
         content = "\n".join([*comments, yaml_writer.dump(document)])
     data = content.encode()

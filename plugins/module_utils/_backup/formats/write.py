@@ -11,7 +11,7 @@ from ..._core.errors import KnopsError
 from ..._core.objects import Key, key_of
 from ..._files import disk, files
 from ..selection import Selection
-from . import coverage, known, tree, tree_index
+from . import coverage, for_git, known, kustomize, tree, tree_index
 from .read import read_bundle
 from .recognise import check_replaceable
 from .render import is_json, render
@@ -60,7 +60,8 @@ def write_bundle(
         return differs
     if not check_mode and os.path.isdir(dest):
         disk.change_tree(dest, {})  # This ends the change of a run that was killed.
-    changes = tree.changes(bundle, dest, format, selection, alive)
+    is_for_git = format == for_git.FORMAT.name
+    changes = kustomize.changes(bundle, dest) if is_for_git else tree.changes(bundle, dest, format, selection, alive)
     if changes and not check_mode:
         disk.change_tree(dest, changes)
     return bool(changes)

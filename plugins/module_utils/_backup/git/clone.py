@@ -8,10 +8,13 @@ import random
 import re
 import subprocess
 import time
-from datetime import datetime
+from datetime import datetime, timezone
 from pathlib import Path
 
+from ..._core.changes import digest
 from ..._core.errors import KnopsError
+from ..formats import tree_index
+from ..formats.native import API_VERSION
 
 PUSHES = 10
 _IDENTITY = ("-c", "user.name=knops.knative", "-c", "user.email=knops.knative@localhost")
@@ -93,6 +96,37 @@ class Clone:
     def last_change(self, path: str) -> str:
         return self._run("log", "-1", "--format=%h of %cI: %s", "--", path)
 
+    def backups(self) -> list[str]:
+        """The paths of the backups in this commit: the folder of a tree that has an index, or else each file."""
+        trees = {
+            os.path.dirname(path) or "."
+            for path in self._names("ls-tree", "-r", "HEAD")
+            if path.endswith(tree_index.NAME)
+        }
+        found = self._attempt("grep", "-lz", "-e", f"^apiVersion: {API_VERSION}$").stdout.split("\0")
+        return sorted(trees | {path for path in found if path and not {*map(str, Path(path).parents)} & trees})
+
+    def note_match(self, path: str) -> str | None:
+        """Say, under a ref of its own and with no commit on the branch, that this backup matches its source now.
+
+        Returns why the repository has refused that.
+        """
+        empty = self._run("hash-object", "-w", "-t", "tree", "--stdin")
+        note = self._run("commit-tree", empty, "-m", self._content(path))
+        pushed = self._attempt("push", "--quiet", "origin", f"+{note}:{_match_ref(path)}")
+        return _said(pushed) if pushed.returncode else None
+
+    def last_match(self, path: str) -> datetime:
+        """Without a note of this very content, the backup is known to have matched when it was committed."""
+        seconds = self._run("log", "-1", "--format=%ct", "--", path)
+        if not self._attempt("fetch", "--quiet", "origin", _match_ref(path)).returncode:
+            noted, _space, content = self._run("log", "-1", "--format=%ct %s", "FETCH_HEAD").partition(" ")
+            seconds = noted if content == self._content(path) else seconds
+        return datetime.fromtimestamp(int(seconds or 0), timezone.utc)
+
+    def _content(self, path: str) -> str:
+        return self._attempt("rev-parse", "--quiet", "--verify", f"HEAD:./{os.path.normpath(path)}").stdout.strip()
+
     def stage(self, path: str) -> list[str]:
         """The files that changed. With --force, since a .gitignore must not keep a Service out of the backup."""
         self._run("add", "--all", "--force", "--", path)
@@ -170,6 +204,10 @@ class Clone:
             )
         except FileNotFoundError:
             raise KnopsError("migrate_git_repository needs the program git", "install it, and run this again") from None
+
+
+def _match_ref(path: str) -> str:
+    return f"refs/knops/matched/{digest(os.path.normpath(path))}"
 
 
 def _said(done: subprocess.CompletedProcess[str]) -> str:

@@ -32,6 +32,7 @@ class Switched:
     # The Services that get or lose the mark of an activated copy.
     marks: list[Key]
     warnings: list[str] = field(default_factory=list)
+    namespaces: set[str] = field(default_factory=set)
     failures: dict[Key, str] = field(default_factory=dict)
     plan_id: str = ""
 
@@ -115,7 +116,10 @@ def _planned(options: ExportOptions, awake: AwakeCluster, cluster: Cluster, on: 
         obj for name in sorted({key.namespace for key in selected}) for obj in cluster.listing(api.SERVICE, name)[0]
     ]
     return Switched(
-        plans, [key_of(obj) for obj in services if key_of(obj) in selected and needs_mark(obj, on)], warnings
+        plans,
+        [key_of(obj) for obj in services if key_of(obj) in selected and needs_mark(obj, on)],
+        warnings,
+        {key.namespace for key in selected},
     )
 
 

@@ -172,7 +172,7 @@ class Shifter:
         site, namespace = self.shift.sites[""], self.shift.key.namespace
         own = [replace(check, headers={**check.headers, "K-Original-Host": site.hosts[0]}) for check in checks]
         fault = Requests(self.source, wakes=False).to_revision(
-            namespace, name, own, lambda _what: self._end_if_stopped()
+            namespace, name, site.hosts[0], own, lambda _what: self._end_if_stopped()
         )
         if isinstance(fault, FailedCheck) and checks[0] is _PROBE:
             raise KnopsError(

@@ -71,7 +71,7 @@ def shift_all(
     chosen, rights = by_workload(checks, wanted), set[Right]()
     for result in results:
         result.checks = chosen.get(wanted.target_keys[result.workload.key], [])
-        rights |= _rights(result.shift, result.checks) if result.shift else set()
+        rights |= _rights(source, result.shift, result.checks) if result.shift else set()
     preflight.require(source, rights, _ROLE)
     writes = [result.shift for result in results if result.shift and result.shift.is_write]
     facts = [[uid(s.service), s.service["spec"], s.percent, [key_of(obj).name for obj in s.forwarders]] for s in writes]
@@ -154,7 +154,7 @@ def _mappings(source: AwakeCluster, namespaces: set[str]) -> dict[str, list[Obje
     return {namespace: source.listing(kind, namespace)[0] if kind else [] for namespace in namespaces}
 
 
-def _rights(shift: Shift, checks: list[RequestCheck]) -> set[Right]:
+def _rights(source: AwakeCluster, shift: Shift, checks: list[RequestCheck]) -> set[Right]:
     namespace, rights = shift.key.namespace, set()
     if shift.is_write:
         rights |= {Right(namespace, "patch", api.SERVICE), Right(namespace, "delete", api.REVISION)}
@@ -165,7 +165,7 @@ def _rights(shift: Shift, checks: list[RequestCheck]) -> set[Right]:
             Right(namespace, "create", api.REVISION),
             Right(namespace, "update", api.CONFIGURATION, "finalizers"),
         }
-        rights |= requests.rights({shift.key: [RequestCheck(0), *checks]})
+        rights |= requests.rights(source, {shift.key: [RequestCheck(0), *checks]})
     return rights
 
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit
 
+from ..._core.bundle import Workload
 from ..._core.objects import Key, dig
 from ..._core.parts import ServiceParts
 from ..._core.traffic import with_traffic
@@ -19,10 +21,17 @@ def serving(kind: str, parts: ServiceParts) -> list[str]:
     return list(with_traffic(parts.served) if kind == "Service" else filter(None, [parts.latest_ready]))
 
 
+def host_of(workload: Workload, parts: ServiceParts) -> str:
+    """A new Service has no URL until it has passed its checks. Its settings know the one that it had at the source."""
+    url = dig(parts.service, "status", "url") or workload.url
+    return urlsplit(url).hostname or f"{workload.name}.{workload.namespace}.svc.cluster.local"
+
+
 @dataclass
 class Checker:
     requests: Requests
     key: Key
+    host: str
     checks: list[RequestCheck]
     ingress: Ingress | None
     # Both by the name of a Revision, or by the Service's URL.
@@ -33,7 +42,7 @@ class Checker:
         """Asks each Revision once in a run."""
         if self.is_done_with(name):
             return None
-        return self._note(name, self.requests.to_revision(self.key.namespace, name, self.checks, waiting))
+        return self._note(name, self.requests.to_revision(self.key.namespace, name, self.host, self.checks, waiting))
 
     def url(self, parts: ServiceParts, waiting: Waiting) -> FailedCheck | None:
         url = dig(parts.service, "status", "url")

@@ -17,6 +17,7 @@ from ..target.rights import Right
 from ..target.target import Target
 from ..verify import Comparison, Verification
 from . import requests
+from .checker import host_of
 from .gate import ChecksGate
 from .plan import NOT_IN_CHECK_MODE, RequestCheck, by_workload, read_checks, read_ingress, unused
 from .verify import ask_what_serves
@@ -26,10 +27,12 @@ class Checks(Feature):
     def __init__(self, params: Object) -> None:
         self._checks = read_checks(params.get("checks") or [])
         self._ingress = read_ingress(params.get("ingress") or "")
+        self._rights: set[Right] = set()
         self._gates: dict[Key, ChecksGate] = {}
         self.has_gates = bool(self._checks)
 
     def plan(self, plan: ImportPlan, target: Target) -> ImportPlan:
+        self._rights = requests.rights(target.cluster, self._of_planned(plan))
         problems = [
             Problem("check-unused", Effect.WARNS, text) for text in unused(self._checks, self._ingress, plan.wanted)
         ]
@@ -38,12 +41,13 @@ class Checks(Feature):
         return plan.with_problems(problems)
 
     def rights(self, plan: ImportPlan) -> set[Right]:
-        return requests.rights(self._of_planned(plan))
+        return self._rights
 
     def gates(self, plan: ImportPlan, run: Run) -> Mapping[Key, Gate]:
         sender = requests.Requests(run.target, wakes=plan.settings.start_pods)
-        chosen = self._of_planned(plan)
-        self._gates = {key: ChecksGate(sender, key, checks, self._ingress) for key, checks in chosen.items()}
+        for key, checks in self._of_planned(plan).items():
+            host = host_of(plan.services[key].workload, plan.services[key].parts)
+            self._gates[key] = ChecksGate(sender, key, host, checks, self._ingress)
         return self._gates
 
     def after_restore(self, plan: ImportPlan, run: Run) -> ImportPlan:

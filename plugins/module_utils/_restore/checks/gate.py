@@ -28,7 +28,7 @@ class ChecksGate(Checker):
 
     def after_traffic(self, writer: ServiceWriter) -> None:
         """Once traffic is where it belongs: the Revisions that no gate has seen, and the Service's own URL."""
-        parts, state = writer.look(), "It has the backup's traffic, and keeps it"
+        parts, state = writer.look(), "It has the source's traffic, and keeps it"
         # First, as this wakes a Service that has scaled to zero.
         if failed := self.url(parts, _waiting(writer)):
             raise _failure(f"its URL, at the ingress {self.ingress},", failed, state)

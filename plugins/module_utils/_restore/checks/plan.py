@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -11,11 +12,11 @@ from urllib.parse import urlsplit
 from ..._backup.selection import compile_query
 from ..._backup.wanted import Wanted
 from ..._core.errors import KnopsError
-from ..._core.http_requests import check_request
+from ..._core.http_requests import check_request, without_login
 from ..._core.objects import Key, Object
 
 NOT_IN_CHECK_MODE = "whether the Services pass the checks, since check mode sends no request"
-_FIELDS = ("when", "path", "method", "headers", "status", "contains")
+_FIELDS = ("when", "path", "method", "headers", "body", "status", "contains")
 # They would send the request to another place than the one that is checked.
 _STEERING_HEADERS = ("host", "knative-serving-namespace", "knative-serving-revision")
 
@@ -27,6 +28,7 @@ class RequestCheck:
     # A query, a header and the text that is looked for may hold credentials, so no message shows them.
     path: str = field(default="/", repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    body: bytes | None = field(default=None, repr=False)
     contains: str | None = field(default=None, repr=False)
     # None for any of 200 to 299.
     statuses: tuple[int, ...] | None = None
@@ -35,6 +37,10 @@ class RequestCheck:
     @property
     def title(self) -> str:
         return f"checks[{self.index}] ({self.method} {self.path.partition('?')[0]})"
+
+    @property
+    def logs_in(self) -> bool:
+        return without_login(self.headers) != self.headers
 
     @property
     def may_repeat(self) -> bool:
@@ -100,6 +106,7 @@ def _read_check(index: int, entry: Object) -> RequestCheck:
         method=given.get("method", "GET").upper(),
         path=given.get("path", "/"),
         headers=_read_headers(given.get("headers", {})),
+        body=_read_body(given["body"]) if "body" in given else None,
         contains=given.get("contains"),
         statuses=_read_statuses(given["status"]) if "status" in given else None,
         when=compile_query(given["when"]) if "when" in given else None,
@@ -108,8 +115,13 @@ def _read_check(index: int, entry: Object) -> RequestCheck:
         raise KnopsError("path does not start with a slash", "give a path such as /healthz, without a host")
     if check.contains and check.method == "HEAD":
         raise KnopsError("the answer to HEAD has no body in which to look for contains", "use GET")
-    check_request(check.method, check.path, check.headers)
+    check_request(check.method, check.path, check.headers, is_proxied=False)
     return check
+
+
+def _read_body(body: Any) -> bytes:
+    """Ansible before 2.19 turns text that looks like JSON into data, so data stands for its JSON."""
+    return (body if isinstance(body, str) else json.dumps(body, default=str)).encode(errors="replace")
 
 
 def _read_headers(headers: Any) -> dict[str, str]:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Send checks to the target: to one Revision through the API server's proxy, or to a Service's URL at the ingress."""
+"""Send checks to the target: to one Revision through the API server, or to a Service's URL at the ingress."""
 
 from __future__ import annotations
 
@@ -9,16 +9,18 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from ..._cluster.client import Cluster
 from ..._cluster.errors import ApiError
+from ..._cluster.port_forward import PortForward
 from ..._cluster.transport import Dropped
 from ..._core import names
 from ..._core.errors import KnopsError
-from ..._core.objects import Key
+from ..._core.objects import Key, Object, condition, dig, is_being_deleted, key_of
 from ..._kinds import api
 from ..services.plan.starts import is_asleep
 from ..target.rights import Right, lacking
 from ..target.target import Target
-from . import ingress
+from . import direct
 from .plan import Ingress, RequestCheck
 
 # A pod that has only just got Ready, or a Route that has, may take this long to answer.
@@ -31,6 +33,9 @@ _NOT_THERE_YET = (502, 503, 504)
 _SYSTEM, _ACTIVATOR, _PORT = "knative-serving", "activator-service", 80
 # The authorizer has no verb for OPTIONS, so only a role with all verbs allows it.
 _VERBS = {"GET": "get", "HEAD": "get", "POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
+
+# Only the proxy reaches the activator, so a check that logs in sends this first.
+_WAKE_UP = RequestCheck(0, method="HEAD")
 
 # Called with what is awaited before each request. It raises to end the wait.
 Waiting = Callable[[str], None]
@@ -52,18 +57,40 @@ class _Attempt(NamedTuple):
     patience: float = 0
 
 
-def rights(chosen: Mapping[Key, Iterable[RequestCheck]]) -> set[Right]:
+def rights(cluster: Cluster, chosen: Mapping[Key, Iterable[RequestCheck]]) -> set[Right]:
+    """A port-forward serves every check. Without the right to it, the proxy serves those that do not log in."""
+    needed: set[Right] = set()
+    forwarding = {name for name in {key.namespace for key in chosen} if not lacking(cluster, _to_forward(name))}
+    for key, checks in chosen.items():
+        for check in checks if key.namespace not in forwarding else ():
+            proxy = Right(key.namespace, _VERBS.get(check.method, "*"), api.CORE_SERVICE, "proxy")
+            needed |= _to_forward(key.namespace) if check.logs_in else {proxy}
+    return needed
+
+
+def _to_forward(namespace: str) -> set[Right]:
+    # A WebSocket starts with GET, and Kubernetes 1.35 and later ask for create too.
     return {
-        Right(key.namespace, _VERBS.get(check.method, "*"), api.CORE_SERVICE, "proxy")
-        for key, checks in chosen.items()
-        for check in checks
+        Right(namespace, "list", api.POD),
+        *(Right(namespace, v, api.POD, "portforward") for v in ("get", "create")),
     }
+
+
+def _ready_port(pods: list[Object]) -> tuple[str, int] | None:
+    """A pod that serves, and the port at which its queue-proxy takes requests."""
+    for pod in pods:
+        ports = [port for container in dig(pod, "spec", "containers") or [] for port in container.get("ports") or []]
+        number = next((port["containerPort"] for port in ports if port.get("name") == "queue-port"), None)
+        if number and condition(pod).get("status") == "True" and not is_being_deleted(pod):
+            return key_of(pod).name, number
+    return None
 
 
 class Requests:
     def __init__(self, target: Target, wakes: bool) -> None:
         """wakes says whether a check may start a pod for a Revision that has none."""
         self._target, self._wakes = target, wakes
+        self._may_forward = functools.cache(lambda namespace: not lacking(target.cluster, _to_forward(namespace)))
 
     @functools.cached_property
     def may_wake(self) -> bool:
@@ -71,18 +98,19 @@ class Requests:
         return self._wakes and not lacking(self._target.cluster, [right])
 
     def to_revision(
-        self, namespace: str, name: str, checks: Sequence[RequestCheck], waiting: Waiting
+        self, namespace: str, name: str, host: str, checks: Sequence[RequestCheck], waiting: Waiting
     ) -> FailedCheck | NotAsked | None:
         """The first check that does not pass."""
-        return _first_fault(checks, functools.partial(self._try_revision, namespace, name), f"Revision {name}", waiting)
+        send = functools.partial(self._try_revision, namespace, name, host)
+        return _first_fault(checks, send, f"Revision {name}", waiting)
 
     def to_url(
         self, at: Ingress, url: str, checks: Sequence[RequestCheck], waiting: Waiting
     ) -> FailedCheck | NotAsked | None:
         return _first_fault(checks, functools.partial(_try_ingress, at, url), url, waiting)
 
-    def _try_revision(self, namespace: str, name: str, check: RequestCheck, waited: float) -> _Attempt:
-        if attempt := self._through_proxy(namespace, names.child_name(name, "-private"), check, {}):
+    def _try_revision(self, namespace: str, name: str, host: str, check: RequestCheck, waited: float) -> _Attempt:
+        if attempt := self._to_pod(namespace, name, host, check):
             return attempt
         revision = self._target.cache.refresh(api.REVISION, namespace, name)
         if not is_asleep(revision) and waited < WARM_UP_SECONDS:
@@ -91,23 +119,42 @@ class Requests:
             return _Attempt(NotAsked("it has no pod, and start_pods is false"))
         # The activator holds a request until the Revision that it names has a pod, as it does for the ingress.
         steering = {"Knative-Serving-Namespace": namespace, "Knative-Serving-Revision": name}
-        attempt = self._through_proxy(_SYSTEM, _ACTIVATOR, check, steering) if self.may_wake else None
+        sent = _WAKE_UP if check.logs_in else check
+        attempt = self._through_proxy(_SYSTEM, _ACTIVATOR, sent, steering) if self.may_wake else None
         if attempt is None:
             return _Attempt(NotAsked(f"it has no pod, and we cannot wake it through {_SYSTEM}/{_ACTIVATOR}"))
+        if check.logs_in:
+            return _Attempt(NotAsked("it has no pod"), WAKE_SECONDS)
         if isinstance(attempt.fault, FailedCheck) and attempt.patience:
             trouble = self._target.pods.trouble(revision) if revision else None
             found = attempt.fault.found + (f", and {trouble.text}" if trouble else "")
             return _Attempt(FailedCheck(check, found), WAKE_SECONDS)
         return attempt
 
+    def _to_pod(self, namespace: str, name: str, host: str, check: RequestCheck) -> _Attempt | None:
+        """None where the Revision has no pod."""
+        cluster, closed = self._target.cluster, None
+        if self._may_forward(namespace):
+            found = _ready_port(cluster.listing(api.POD, namespace, selector=f"{names.KNATIVE}revision={name}")[0])
+            try:
+                if found:
+                    return _by_port_forward(cluster.port_forward(namespace, *found), host, check)
+            except Dropped as error:
+                closed = _Attempt(FailedCheck(check, f"no port-forward to its pod ({error})"), WARM_UP_SECONDS)
+            proxy = Right(namespace, _VERBS.get(check.method, "*"), api.CORE_SERVICE, "proxy")
+            if check.logs_in or lacking(cluster, [proxy]):
+                return closed
+        return self._through_proxy(namespace, names.child_name(name, "-private"), check, {})
+
     def _through_proxy(
         self, namespace: str, service: str, check: RequestCheck, steering: dict[str, str]
     ) -> _Attempt | None:
         """None where there is nothing behind that core Service."""
         wait = WAKE_SECONDS if steering and not check.may_repeat else _ANSWER_SECONDS
+        headers = {**check.headers, **steering}
         try:
             reply = self._target.cluster.through_proxy(
-                namespace, service, _PORT, check.method, check.path, {**check.headers, **steering}, wait_seconds=wait
+                namespace, service, _PORT, check.method, check.path, headers, body=check.body, wait_seconds=wait
             )
         except ApiError as error:
             # Not its text: an application's own refusal may look like the API server's.
@@ -126,13 +173,22 @@ class Requests:
         return _Attempt(FailedCheck(check, found), WARM_UP_SECONDS if check.may_repeat else 0)
 
 
+def _by_port_forward(link: PortForward, host: str, check: RequestCheck) -> _Attempt:
+    try:
+        return _judged(check, *direct.send(link, host, check, _ANSWER_SECONDS), _NOT_THERE_YET)
+    except Dropped as error:
+        return _Attempt(FailedCheck(check, f"no answer ({error})"), WARM_UP_SECONDS if check.may_repeat else 0)
+    finally:
+        link.end()
+
+
 def _try_ingress(at: Ingress, url: str, check: RequestCheck, _waited: float) -> _Attempt:
     parts = urlsplit(url)
     host, tls = parts.hostname or "", (at.scheme or parts.scheme) == "https"
     try:
         # The request may have to wake the Service.
         wait = _ANSWER_SECONDS if check.may_repeat else WAKE_SECONDS
-        status, body = ingress.send((at.host, at.port), host, tls, check.method, check.path, check.headers, wait)
+        status, body = direct.to_ingress((at.host, at.port), host, tls, check, wait)
     except Dropped as error:
         patience = WARM_UP_SECONDS if not error.connected else WAKE_SECONDS if check.may_repeat else 0
         is_slow = "timed out" in str(error)

@@ -13,7 +13,7 @@ from ..services.plan.starts import Starts
 from ..target.rights import lacking, refusal
 from ..verify import Comparison, Verification
 from . import requests
-from .checker import Checker, serving
+from .checker import Checker, host_of, serving
 from .plan import NOT_IN_CHECK_MODE, Ingress, RequestCheck, by_workload, unused
 from .requests import FailedCheck, Requests
 
@@ -26,14 +26,15 @@ def ask_what_serves(
 ) -> Comparison:
     """Each failed check is a difference."""
     target, chosen = verification.target, by_workload(checks, verification.wanted)
-    if missing := lacking(target.cluster, requests.rights(chosen)):
+    if missing := lacking(target.cluster, requests.rights(target.cluster, chosen)):
         raise refusal(target.cluster, missing)
     faults: dict[Key, list[Difference]] = {}
     if verification.settings.check_mode and chosen:
         unchecked = [NOT_IN_CHECK_MODE]
     else:
         sender = Requests(target, wakes=True)
-        checkers = {key: Checker(sender, key, own, ingress) for key, own in chosen.items()}
+        hosts = {w.key: host_of(w, verification.state.parts(w.key)) for w in verification.wanted.bundle.workloads}
+        checkers = {key: Checker(sender, key, hosts[key], own, ingress) for key, own in chosen.items()}
         faults = _ask_all(checkers, verification, admit)
         unchecked = [text for checker in checkers.values() for text in checker.unchecked()]
     warnings = [*unused(checks, ingress, verification.wanted), *(f"Not checked: {text}." for text in unchecked)]

@@ -37,7 +37,7 @@ def refuse_changed(what: str, policy: OnTargetChanged | None) -> None:
 
 def overwritten(what: str) -> str:
     return (
-        f"{what} was changed at the target since an import wrote it, and the backup's state replaces that. "
+        f"{what} was changed at the target since an import wrote it, and the source's state replaces that. "
         'Set on_target_changed to "keep" or "fail" to protect such changes.'
     )
 

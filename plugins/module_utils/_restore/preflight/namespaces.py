@@ -7,14 +7,16 @@ from collections.abc import Iterator
 
 from ..._core.objects import dig
 from ..._core.problem import Effect, Problem
+from ..._kinds.namespace import why_terminating
 from ..plan.import_plan import ImportPlan
 from ..target.target import Target
 
 
-def problems(plan: ImportPlan, _target: Target) -> Iterator[Problem]:
+def problems(plan: ImportPlan, target: Target) -> Iterator[Problem]:
     for key, service in plan.services.items():
         if key.namespace in plan.target.terminating_namespaces:
             cause = f"{service.workload.title}: its namespace is being deleted at the target"
+            cause += f" ({why_terminating(target.namespaces[key.namespace])})"
             yield Problem("namespace-terminating", Effect.FAILS, cause, "Run again once it is gone", key)
     if plan.new_namespaces and not plan.settings.create_namespace:
         cause = f"The target has no namespace {', '.join(plan.new_namespaces)}"

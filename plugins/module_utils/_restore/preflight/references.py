@@ -25,14 +25,16 @@ def problems(plan: ImportPlan, _target: Target) -> Iterator[Problem]:
     for service in plan.changing:
         workload = service.source
         if missing := sorted(key for key in references.required(workload) if exists.get(key) is False):
-            yield _lacking(workload, missing, plan.wanted.bundle.coverage or Coverage())
+            yield _lacking(workload, missing, plan.wanted.bundle.coverage or Coverage(), bool(plan.wanted.source_uids))
 
 
-def _lacking(workload: Workload, missing: list[Key], coverage: Coverage) -> Problem:
-    cause = f"{workload.title}: it needs {some(missing)}, which neither the backup nor the target has"
+def _lacking(workload: Workload, missing: list[Key], coverage: Coverage, is_live: bool) -> Problem:
+    cause = f"{workload.title}: it needs {some(missing)}, which is neither copied nor at the target"
     way_out = "Create that at the target"
     if words := sorted({str(handler_of(key).include) for key in missing} - set(coverage.include)):
-        way_out += f", or export with {' and '.join(words)} in include"
+        way_out += (
+            f", or {'add' if is_live else 'export with'} {' and '.join(words)} {'to' if is_live else 'in'} include"
+        )
     users = [r.name for r in workload.revisions if references.used_by(r.spec, workload.namespace) & set(missing)]
     if users and workload.latest_ready not in users and workload.latest_created not in users:
         cause += f". Only the older Revision {some(users)} uses that"

@@ -36,7 +36,7 @@ def borrowed_revisions(plan: ImportPlan, _target: Target) -> Iterator[Problem]:
                 yield Problem(
                     "revision-missing",
                     Effect.FAILS,
-                    f"{subject}, which is in neither the backup nor the target",
+                    f"{subject}, which is neither copied nor at the target",
                     way_out,
                     key,
                 )

@@ -16,6 +16,8 @@ class Tally:
     def __init__(self, services: int, progress: Progress, check_mode: bool) -> None:
         self.services: dict[Key, ServiceResult] = {}
         self.objects: dict[Key, ObjectResult] = {}
+        # For each Service that was written, how far into the run it was done.
+        self.seconds: dict[Key, float] = {}
         self.warnings: list[str] = []
         self.changed = False
         self.failures = 0
@@ -31,6 +33,8 @@ class Tally:
             self.changed |= result.outcome.is_write
             if isinstance(result, ServiceResult):
                 self.services[result.key] = result
+                if result.outcome.is_write and not self._check_mode:
+                    self.seconds[result.key] = self._progress.seconds()
                 self.failures += result.outcome is Outcome.FAILED
                 self._progress.say(f"{len(self.services)}/{self._total} {result.workload.title} {word}")
                 self._progress.awaits(result.workload.title, None)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ..._cluster import roles
 from ..._cluster.client import Cluster
 from ..._core.errors import KnopsError
 from ..._core.parallel import each
@@ -53,4 +54,5 @@ def refusal(cluster: Cluster, rights: list[Right]) -> KnopsError:
         place = f"in namespace {right.namespace}" if right.namespace else "in the cluster"
         places[place].append(f"{right.verb} {'.'.join(filter(None, (resource, right.kind.group)))}")
     listed = "; ".join(f"{place}: {', '.join(missing)}" for place, missing in places.items())
-    return KnopsError(f"Rights are missing at {cluster.title}, {listed}", "Ask for the roles in docs/rights.md")
+    asked = [(r.verb, "/".join(filter(None, (r.kind.plural, r.subresource))), r.kind.group) for r in rights]
+    return KnopsError(f"Rights are missing at {cluster.title}, {listed}", roles.way_out(cluster.title, asked))

@@ -15,8 +15,10 @@ from ..._core.bundle import Workload
 from ..._core.objects import Key, Object, controls, is_being_deleted, key_of, label
 from ..._core.parallel import each
 from ..._core.parts import ServiceParts
+from ..._core.progress import Progress
 from ..._kinds import api, handler_of
 from ..._kinds.api import Kind
+from ..._kinds.namespace import why_terminating
 from ..._source.awake import AwakeCluster
 from ..drift import ownership
 from .pods import Pods
@@ -28,8 +30,10 @@ _DELETION_SECONDS = 60
 
 
 class Target:
-    def __init__(self, cluster: AwakeCluster) -> None:
+    def __init__(self, cluster: AwakeCluster, progress: Progress | None = None) -> None:
         self.cluster = cluster
+        # Where somebody is told of the wait, a namespace that is being deleted is waited out.
+        self._progress = progress
         # Knative Serving's objects, which are watched while somebody waits.
         self.cache = Cache(cluster)
         # Those that were read and exist.
@@ -40,7 +44,7 @@ class Target:
         """patience is how long to wait for what is being deleted, and for Knative to act on the last changes."""
         self.cluster.require_knative()
         namespaces = sorted({workload.namespace for workload in workloads})
-        deadline = time.monotonic() + min(patience, _DELETION_SECONDS)
+        deadline = time.monotonic() + (patience if self._progress else 0)
         named = sorted({*namespaces, *(key_of(obj).namespace for obj in objects)} - {""})
         found = dict(zip(named, each(lambda name: self._namespace(name, deadline), named), strict=True))
         self.namespaces |= {name: obj for name, obj in found.items() if obj}
@@ -69,11 +73,19 @@ class Target:
 
     def _namespace(self, name: str, deadline: float) -> Object | None:
         """Empty where there is none, and None where we may not look."""
-        while True:
-            found = if_allowed(lambda: self.cluster.get(api.NAMESPACE, "", name) or {})
-            if not is_being_deleted(found) or time.monotonic() >= deadline:
-                return found
-            time.sleep(0.5)
+
+        def look() -> Object | None:
+            return if_allowed(lambda: self.cluster.get(api.NAMESPACE, "", name) or {})
+
+        found = look()
+        if self._progress and is_being_deleted(found):
+            self._progress.say(f"Namespace {name} is still being deleted at the target. Waiting until it is gone.")
+            while is_being_deleted(found) and time.monotonic() < deadline:
+                self._progress.awaits(f"namespace {name}", why_terminating(found or {}))
+                time.sleep(0.5)
+                found = look()
+            self._progress.awaits(f"namespace {name}", None)
+        return found
 
     def _kinds(self, objects: list[Object]) -> dict[Key, Kind]:
         """Of those whose kind the target serves."""

@@ -21,7 +21,7 @@ from ansible_collections.knops.knative.plugins.module_utils._restore.checks.plan
         ({"contains": True}, "in quotes"),
         ({"headers": ["X-Key: private"]}, "no map"),
         ({"headers": {"X-Key": "private\n"}}, "line break"),
-        ({"headers": {"Authorization": "private"}}, "for the API server"),
+        ({"headers": {"Proxy-Authorization": "private"}}, "for the API server"),
         ({"headers": {"host": "private"}}, "elsewhere"),
         ({"when": "a =="}, "JMESPath"),
     ],

@@ -46,7 +46,7 @@ def _until_done(writer: ServiceWriter) -> None:
                 first_hold = None
             writer.holds, writer.needed = False, set()
             _refuse_to_plan_again(writer, error)
-            writer.warnings.append(f"{error} The import planned again, and has put the backup's state over that.")
+            writer.warnings.append(f"{error} The import planned again, and has put the source's state over that.")
         _plan_again(writer)
 
 

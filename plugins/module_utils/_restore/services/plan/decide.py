@@ -136,7 +136,7 @@ def _refuse_conflicts(
     if matches.collisions and settings.on_conflict is not OnConflict.RENAME:
         reasons = [f"Revision {name} at the target {why}" for name, why in matches.foreign.items()]
         for name, ((what, has, wanted), *_more) in matches.differing.items():
-            reasons.append(f"Revision {name} exists on the target with another {what} ({has}, the backup has {wanted})")
+            reasons.append(f"Revision {name} exists on the target with another {what} ({has}, the source has {wanted})")
         raise Conflict("; ".join(reasons), 'Set on_conflict to "rename" to restore it under a new name, or to "skip"')
 
 

@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Which of the roles in rbac/ gives a right."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from .._core.errors import require
+
+_FOLDER = Path(__file__).resolve().parents[3] / "rbac"
+_REFUSAL = re.compile(r'cannot (\w+) resource "([^"]+)" in API group "([^"]*)"')
+
+
+def way_out(cluster: str, rights: Iterable[tuple[str, str, str]]) -> str:
+    """For verbs, each with a resource and its group. A module that runs on another host has no such folder."""
+    files = ["import", "export"] if cluster.startswith("the target") else ["export", "import"]
+    roles = []
+    for name in (*files, "cutover", "wake"):
+        with contextlib.suppress(OSError):
+            roles += require("yaml", "PyYAML").safe_load_all((_FOLDER / f"{name}.yaml").read_text())
+    found = set()
+    for verb, resource, group in rights:
+        giving = (
+            f"the {role['kind']} {role['metadata']['name']}"
+            for role in roles
+            for rule in role.get("rules") or []
+            if verb in rule["verbs"] and group in rule["apiGroups"] and {resource, "*"} & set(rule["resources"])
+        )
+        found.add(next(giving, "a rule of your own" if roles else "the roles"))
+    return f"Ask for {' and '.join(sorted(found)) or 'the roles'}, as docs/rights.md says"
+
+
+def in_refusal(text: str) -> list[tuple[str, str, str]]:
+    return _REFUSAL.findall(text)

@@ -1,0 +1,132 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""A drill restores a copy that cannot act on production, and removes it."""
+
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+
+from tests.playbooks.running import play
+from tests.playbooks.test_metrics import SUCCESS, gauges
+from tests.support import modules
+from tests.support.knative import LATEST, VISIBILITY, to
+from tests.support.move import thing
+
+POLICY = "networking.k8s.io/v1/NetworkPolicy"
+
+
+@pytest.fixture
+def backup(source, namespace, move):
+    env = {"env": [{"name": "SELF", "value": f"http://cart.{namespace}.svc"}]}
+    old = source.deploy(namespace, "cart", "dev.local/cart:1", container=env)
+    source.deploy(namespace, "cart", "dev.local/cart:2", container=env, traffic=[to(old, 90), to(LATEST, 10)])
+    cart = {"apiVersion": "serving.knative.dev/v1", "kind": "Service", "name": "cart"}
+    anywhere = {"podSelector": {}, "policyTypes": ["Egress"], "egress": [{}]}
+    for obj in (
+        thing("PingSource", "tick", spec={"schedule": "* * * * *", "sink": {"ref": cart}}),
+        thing("DomainMapping", f"{namespace}.example", spec={"ref": cart}),
+        thing("NetworkPolicy", "anywhere", spec=anywhere) | {"apiVersion": "networking.k8s.io/v1"},
+        thing("ConfigMap", "stray"),
+    ):
+        source.create(obj, namespace)
+    return move.backup(include=["eventing", "domainmappings"], include_kinds=["NetworkPolicy"])
+
+
+def scratch(target, namespace):
+    return [obj for obj in target.list("Namespace", None) if obj["metadata"]["name"].startswith(f"drill-{namespace}")]
+
+
+def test_the_copy_is_private_dormant_and_closed_in_and_then_gone(target, namespace, move, backup, tmp_path):
+    seen = {}
+
+    def look(request):
+        if request.method == "DELETE" and not seen:
+            home = request.path.rpartition("/")[2]
+            kinds = ("Service", "Revision", "PingSource", "DomainMapping", POLICY)
+            seen.update({kind: target.list(kind, home) for kind in kinds}, home=home)
+
+    move.link.before = look
+    result = modules.succeed("_drill", **move.options(src=backup, origin=namespace[-20:], report=tmp_path / "r.md"))
+
+    (cart,) = seen["Service"]
+    assert seen["home"].startswith(f"drill-{namespace}") and cart["metadata"]["labels"][VISIBILITY] == "cluster-local"
+    assert [entry["percent"] for entry in cart["status"]["traffic"]] == [90, 10]
+    for revision in seen["Revision"]:
+        assert revision["spec"]["containers"][0]["env"][0]["value"] == f"http://cart.{seen['home']}.svc"
+        assert revision["metadata"]["annotations"]["autoscaling.knative.dev/initial-scale"] == "1"
+    assert ([ping["spec"]["schedule"] for ping in seen["PingSource"]], seen["DomainMapping"]) == (["0 0 30 2 *"], [])
+    assert {p["metadata"]["name"]: len(p["spec"].get("egress", [])) for p in seen[POLICY]} == {
+        "anywhere": 0,
+        "knops-drill": 2,
+    }
+    assert (scratch(target, namespace), target.list("Service", namespace)) == ([], [])
+
+    drill, report = result["drill"], (tmp_path / "r.md").read_text()
+    assert drill["verdict"] == "passed" and 0 <= drill["backup_age_seconds"] < 900
+    assert drill["recovery_seconds"] == result["services"][0]["seconds"] > 0
+    for words in ("Recovery time", "Done after", "stray", "claim a domain", "no check has asked", "network plugin"):
+        assert words in report
+
+
+def test_a_tenant_lends_a_namespace_and_the_next_drill_clears_what_one_has_left(target, namespace, move, backup):
+    lent = f"{namespace}-lent"
+    target.create(thing("Namespace", lent))
+    try:
+        target.create(thing("ConfigMap", "mine"), lent)
+        options = move.options(src=backup, namespace_map={namespace: lent}, origin=namespace[-20:])
+        # As a drill that was killed leaves it.
+        move.run(src=backup, namespace_map={namespace: lent}, include=["eventing"], origin=f"drill-{namespace[-20:]}")
+        assert "no drill has made" in modules.fail("_drill", **options | {"origin": "another"})["msg"]
+        assert (
+            "a namespace of the backup"
+            in modules.fail("_drill", **options | {"namespace_map": {"*": namespace}})["msg"]
+        )
+
+        failed = modules.fail("_drill", **options, patches=[{"merge": {"spec": {"traffic": [to("cart-none", 100)]}}}])
+        assert failed["drill"]["verdict"] == "FAILED" and failed["drill"]["recovery_seconds"] is None
+        assert target.list("Service", lent) == []
+
+        assert modules.succeed("_drill", **options)["summary"]["created"] == 1
+        assert [target.list(kind, lent) for kind in ("Service", "PingSource", POLICY)] == [[], [], []]
+        assert target.get("ConfigMap", lent, "mine") and not target.get("Namespace", None, lent)["metadata"].get(
+            "deletionTimestamp"
+        )
+    finally:
+        target.delete("Namespace", None, lent)
+
+
+def test_ctrl_c_removes_the_copy_and_that_of_a_killed_drill(target, namespace, move, backup):
+    origin = namespace[-20:]
+    target.create(
+        thing("Namespace", f"drill-{namespace}-killed", {"labels": {"knops.knative/drill": f"drill-{origin}"}})
+    )
+    # The first write deletes that, and the second creates the new one.
+    move.link.at_write(3, lambda _request: os.kill(os.getpid(), signal.SIGINT))
+
+    result = modules.fail("_drill", **move.options(src=backup, origin=origin))
+
+    assert "interrupted" in result["msg"] and result["drill"]["verdict"] == "FAILED"
+    assert all(obj["metadata"].get("deletionTimestamp") for obj in scratch(target, namespace))
+
+
+def test_the_playbook_drills_a_backup_in_git_and_knows_when_it_last_matched(source, target, namespace, tmp_path):
+    source.deploy(namespace, "cart", "dev.local/cart:1")
+    repository = tmp_path / "backups.git"
+    subprocess.run(["git", "init", "-q", "--bare", repository], check=True)
+    in_git = {"git_repository": repository, "file": "clusters/prod", "metrics": tmp_path / "knops.prom"}
+    backing_up = {"source_kubeconfig": source.kubeconfig, "namespaces": namespace, **in_git}
+    play(tmp_path, "backup.yml", env={"GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"}, **backing_up)
+    play(tmp_path, "backup.yml", **backing_up)
+    drilling = {"target_kubeconfig": target.kubeconfig, "origin": namespace[-20:], **in_git}
+
+    output = play(tmp_path, "drill.yml", report=tmp_path / "drill.json", **drilling)
+
+    report = (tmp_path / "drill.json").read_text()
+    assert json.loads(report)["source"].startswith(f"clusters/prod in {repository}, commit ")
+    assert " of 2020-01-01" in report and "knative-backups-" not in report and "Verdict: passed" in output
+    found = gauges(in_git["metrics"].read_text(), playbook="drill")
+    assert found["knops_drill_backup_age_seconds"] < 900 and found["knops_drill_recovery_seconds"] > 0
+    assert (found["knops_run_success"], found["created"], SUCCESS in found) == (1, 1, True)
+    assert "Its backups are clusters/prod" in play(tmp_path, "drill.yml", fails=True, **drilling | {"file": "prod"})
