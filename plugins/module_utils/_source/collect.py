@@ -79,7 +79,9 @@ class _Collector:
         held = [key_of(authored[place]) for place in sorted(chosen) if self._found[place].is_held]
         alive = set(map(key_of, authored.values()))
         uids = self._add_namespaces(bundle)
-        bundle.coverage = self._with_account(self._coverage(alive - taken.keys()), bundle, alive, uids)
+        bundle.coverage = self._coverage(alive - taken.keys())
+        if self._options.takes_account:
+            bundle.coverage = self._with_account(bundle.coverage, bundle, alive, uids)
         if not bundle.workloads and not held:
             bundle.warnings.append(f"No Service is selected in {where}.")
         bundle.warnings += [*self._lister.warnings, *self._cluster.warnings]

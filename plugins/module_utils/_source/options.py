@@ -18,6 +18,8 @@ class ExportOptions:
     # The selection's own texts, for a backup's coverage.
     label_selectors: tuple[str, ...] = ()
     query: str | None = None
+    # No option. A shift and a switch copy nothing, and must not wait for a list of every kind.
+    takes_account: bool = True
 
     @classmethod
     def from_params(cls, params: Object) -> ExportOptions:
@@ -30,6 +32,7 @@ class ExportOptions:
             all_revisions=params.get("revisions") == "all",
             label_selectors=tuple(text for text in params.get("label_selectors") or [] if text.strip()),
             query=params.get("query") or None,
+            takes_account=params.get("takes_account", True),
         )
 
     @property

@@ -89,7 +89,7 @@ def _options(params: Object, awake: AwakeCluster, on: bool) -> ExportOptions:
             awake.list_if_allowed(api.CRON_JOB, namespace)
         kinds += (kind_names.name_of(api.CRON_JOB.group, api.CRON_JOB.name),) if awake.dormant else ()
     include = _ACTING if selection.include is None else selection.include & _ACTING
-    return replace(options, selection=replace(selection, include=include, include_kinds=kinds))
+    return replace(options, selection=replace(selection, include=include, include_kinds=kinds), takes_account=False)
 
 
 def _planned(options: ExportOptions, awake: AwakeCluster, cluster: Cluster, on: bool) -> Switched:

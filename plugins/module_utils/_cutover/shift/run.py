@@ -66,7 +66,9 @@ def shift_all(
         # The way back compares nothing. ConfigMaps are read for with_dependencies.
         params = params | {"include": ["configmaps"], "include_kinds": None}
     with preflight.reading_as(_ROLE):
-        wanted = load(params | {"on_operator_owned": "detach"}, (target or source).namespace, progress)
+        wanted = load(
+            params | {"on_operator_owned": "detach", "takes_account": False}, (target or source).namespace, progress
+        )
         results = _planned(wanted, source, target, options, Settings(pin_digests=params["pin_digests"]))
     chosen, rights = by_workload(checks, wanted), set[Right]()
     for result in results:
