@@ -3,12 +3,13 @@
 
 from __future__ import annotations
 
-import contextlib
+import functools
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from .._core.errors import require
+from .._core.objects import Object
+from .._files import yaml_reader
 
 _FOLDER = Path(__file__).resolve().parents[3] / "rbac"
 _REFUSAL = re.compile(r'cannot (\w+) resource "([^"]+)" in API group "([^"]*)"')
@@ -17,10 +18,7 @@ _REFUSAL = re.compile(r'cannot (\w+) resource "([^"]+)" in API group "([^"]*)"')
 def way_out(cluster: str, rights: Iterable[tuple[str, str, str]]) -> str:
     """For verbs, each with a resource and its group. A module that runs on another host has no such folder."""
     files = ["import", "export"] if cluster.startswith("the target") else ["export", "import"]
-    roles = []
-    for name in (*files, "cutover", "wake"):
-        with contextlib.suppress(OSError):
-            roles += require("yaml", "PyYAML").safe_load_all((_FOLDER / f"{name}.yaml").read_text())
+    roles = [role for name in (*files, "cutover", "wake") for role in _roles_in(name)]
     found = set()
     for verb, resource, group in rights:
         giving = (
@@ -31,6 +29,15 @@ def way_out(cluster: str, rights: Iterable[tuple[str, str, str]]) -> str:
         )
         found.add(next(giving, "a rule of your own" if roles else "the roles"))
     return f"Ask for {' and '.join(sorted(found)) or 'the roles'}, as docs/rights.md says"
+
+
+@functools.cache
+def _roles_in(name: str) -> list[Object]:
+    """Read once, since a tenant is refused dozens of lists in every run."""
+    try:
+        return [role for _line, role in yaml_reader.documents((_FOLDER / f"{name}.yaml").read_bytes(), name)]
+    except OSError:
+        return []
 
 
 def in_refusal(text: str) -> list[tuple[str, str, str]]:
