@@ -296,6 +296,10 @@ services:
       description: The split, as a list of C(revision), C(percent) and C(tag).
       type: list
       elements: dict
+    seconds:
+      description: For a Service that was written, how far into the run it was done.
+      type: float
+      version_added: 1.2.0
     traffic_before:
       description: The split that the target served before.
       type: list

@@ -87,14 +87,12 @@ def test_a_copy_that_fails_keeps_its_service_from_the_target(target, namespace, 
 def test_the_playbook_uses_each_sides_pull_secret_and_prints_neither(
     source, target, namespace, deploy, old, new, app, log_in, tmp_path
 ):
-    """One comes along from the source. The other was made at the target, for its default ServiceAccount."""
+    """One comes along from the source. The other was made at the target."""
     log_in()
     source.create(pull_secret("old", old.login, namespace))
     target.ensure_namespace(namespace)
     target.create(pull_secret("new", new.login, namespace))
-    target.patch("ServiceAccount", namespace, "default", {"imagePullSecrets": [{"name": "new"}]})
-    source.patch("ServiceAccount", namespace, "default", {"imagePullSecrets": [{"name": "old"}]})
-    digest = deploy("cart", "one")
+    digest = deploy("cart", "one", pod={"imagePullSecrets": [{"name": "old"}, {"name": "new"}]})
 
     output = playbook.succeed(
         "migrate.yml",

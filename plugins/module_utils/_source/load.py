@@ -66,7 +66,9 @@ def load(params: Object, default_namespace: str, progress: Progress, *, may_stay
     # One problem for each, so that those which the target has can be dropped.
     in_one = behind.not_in_include(selected.left_behind)
     bundle = replace(bundle, left_behind=[problem for problem in bundle.left_behind if problem not in in_one])
-    not_included = [behind.one_not_included(key, moves.key(key)) for key in selected.left_behind]
+    found = problems.find(before, bundle, moves, not_ready, selected.left_behind)
+    named = {problem.missing for problem in found}
+    found += [behind.one_not_included(key, new) for key in selected.left_behind if (new := moves.key(key)) not in named]
     covered = None
     if before.coverage:
         unrestored = [*selected.unselected, *(w.title for w in before.workloads if keys[w.key] in left_out)]
@@ -78,7 +80,7 @@ def load(params: Object, default_namespace: str, progress: Progress, *, may_stay
         source_uids=selected.uids,
         before_maps=before,
         target_keys=keys,
-        problems=[*not_included, *problems.find(before, bundle, moves, not_ready, selected.left_behind)],
+        problems=found,
         not_ready=not_ready,
         left_behind=selected.left_behind,
         covered=covered,
