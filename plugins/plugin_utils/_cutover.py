@@ -6,11 +6,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ansible.errors import AnsibleFilterError
 from ansible.module_utils.parsing.convert_bool import boolean
 
 from ..module_utils._core.errors import KnopsError
-from ._settings import as_list, as_map, as_text, is_unset
+from ._settings import FilterError, as_list, as_map, as_text, is_unset
 
 ENTRIES = ("cutover", "rollback", "activate")
 
@@ -26,7 +25,7 @@ def prepared(entry: str, values: Mapping[str, Any]) -> dict[str, Any]:
     source = {name: list(map(str, as_list(given.get(name, [])))) for name in ("namespaces", "names", "exclude")}
     try:
         maps = [as_map(given.get(name, {})) for name in ("namespace_map", "name_map")]
-    except AnsibleFilterError as error:
+    except FilterError as error:
         raise KnopsError(error.message) from None
     return {
         "steps": _steps(given.get("steps", "10,50,100")),
