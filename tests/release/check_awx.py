@@ -82,6 +82,7 @@ def test_configure_creates_everything_once(collections, tmp_path):
         },
         "backup.yml": {"Knative source cluster", "Backups key"},
         "restore.yml": {"Knative target cluster", "Backups key"},
+        "drill.yml": {"Knative target cluster", "Backups key"},
         "verify.yml": {"Knative target cluster", "Backups key"},
     }
     assert all(awx.parts[template["id"], "survey_spec"]["spec"] for template in templates.values())
