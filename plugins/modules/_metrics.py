@@ -15,6 +15,10 @@ description:
 """
 
 EXAMPLES = r"""
-- name: Use it through a playbook
-  ansible.builtin.import_playbook: knops.knative.verify
+- name: Publish that a run has failed
+  knops.knative._metrics:
+    to: /var/lib/node_exporter/knops.prom
+    playbook: verify
+    origin: default
+    context: new
 """
