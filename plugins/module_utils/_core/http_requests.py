@@ -16,9 +16,9 @@ _RESERVED_HEADER = re.compile(
 )
 
 
-def without_login(headers: Mapping[str, str]) -> dict[str, str]:
+def is_login(header: str) -> bool:
     """The API server's proxy would take Authorization for itself. Only a port-forward passes it on."""
-    return {name: value for name, value in headers.items() if name.lower() != "authorization"}
+    return header.lower() == "authorization"
 
 
 def check_request(method: str, path: str, headers: Mapping[str, str], is_proxied: bool = True) -> None:
@@ -38,7 +38,7 @@ def check_request(method: str, path: str, headers: Mapping[str, str], is_proxied
     for name, value in headers.items():
         if not _HEADER_NAME.fullmatch(name):
             raise KnopsError("A header's name holds a space, a colon or another sign that no name has", "correct it")
-        if _RESERVED_HEADER.fullmatch(name.lower().replace("_", "-")) and (is_proxied or without_login({name: value})):
+        if _RESERVED_HEADER.fullmatch(name.lower().replace("_", "-")) and (is_proxied or not is_login(name)):
             raise KnopsError(f"The header {name} is for the API server and cannot reach the application", "remove it")
         if not (value.isascii() and value.isprintable()):
             raise KnopsError(f"The header {name} holds a line break or a character that is not ASCII", "correct it")

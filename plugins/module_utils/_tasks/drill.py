@@ -38,11 +38,8 @@ def drill(call: Call, progress: Progress) -> Object:
         lent = set(places.values()) if params["namespace_map"] else set()
         apply.refuse_in_use(cluster, origin, lent, set(map(key_of, wanted.bundle.objects)))
         # What a killed drill has left. Namespaces of its own are not in the way, so nothing waits for those.
-        if (
-            not call.check_mode
-            and (left := apply.clear(cluster, origin, lent, seconds if lent else 0, progress))
-            and lent
-        ):
+        left = [] if call.check_mode else apply.clear(cluster, origin, lent, seconds if lent else 0, progress)
+        if left and lent:
             raise KnopsError(f"An earlier drill has left {some(left)}, which is not gone yet", "Look at its finalizers")
     began, result = progress.seconds(), {}
     try:

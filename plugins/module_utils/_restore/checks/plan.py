@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from ..._backup.selection import compile_query
 from ..._backup.wanted import Wanted
 from ..._core.errors import KnopsError
-from ..._core.http_requests import check_request, without_login
+from ..._core.http_requests import check_request, is_login
 from ..._core.objects import Key, Object
 
 NOT_IN_CHECK_MODE = "whether the Services pass the checks, since check mode sends no request"
@@ -40,7 +40,7 @@ class RequestCheck:
 
     @property
     def logs_in(self) -> bool:
-        return without_login(self.headers) != self.headers
+        return any(map(is_login, self.headers))
 
     @property
     def may_repeat(self) -> bool:

@@ -63,9 +63,12 @@ def rights(cluster: Cluster, chosen: Mapping[Key, Iterable[RequestCheck]]) -> se
     forwarding = {name for name in {key.namespace for key in chosen} if not lacking(cluster, _to_forward(name))}
     for key, checks in chosen.items():
         for check in checks if key.namespace not in forwarding else ():
-            proxy = Right(key.namespace, _VERBS.get(check.method, "*"), api.CORE_SERVICE, "proxy")
-            needed |= _to_forward(key.namespace) if check.logs_in else {proxy}
+            needed |= _to_forward(key.namespace) if check.logs_in else _to_proxy(key.namespace, check)
     return needed
+
+
+def _to_proxy(namespace: str, check: RequestCheck) -> set[Right]:
+    return {Right(namespace, _VERBS.get(check.method, "*"), api.CORE_SERVICE, "proxy")}
 
 
 def _to_forward(namespace: str) -> set[Right]:
@@ -141,8 +144,7 @@ class Requests:
                     return _by_port_forward(cluster.port_forward(namespace, *found), host, check)
             except Dropped as error:
                 closed = _Attempt(FailedCheck(check, f"no port-forward to its pod ({error})"), WARM_UP_SECONDS)
-            proxy = Right(namespace, _VERBS.get(check.method, "*"), api.CORE_SERVICE, "proxy")
-            if check.logs_in or lacking(cluster, [proxy]):
+            if check.logs_in or lacking(cluster, _to_proxy(namespace, check)):
                 return closed
         return self._through_proxy(namespace, names.child_name(name, "-private"), check, {})
 

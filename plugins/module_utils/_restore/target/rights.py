@@ -49,10 +49,11 @@ def lacking(cluster: Cluster, rights: Iterable[Right]) -> list[Right]:
 
 def refusal(cluster: Cluster, rights: list[Right]) -> KnopsError:
     places: dict[str, list[str]] = defaultdict(list)
+    asked = []
     for right in sorted(rights, key=lambda right: (right.namespace, right.kind.resource, right.verb)):
         resource = "/".join(filter(None, (right.kind.plural, right.subresource)))
+        asked.append((right.verb, resource, right.kind.group))
         place = f"in namespace {right.namespace}" if right.namespace else "in the cluster"
         places[place].append(f"{right.verb} {'.'.join(filter(None, (resource, right.kind.group)))}")
     listed = "; ".join(f"{place}: {', '.join(missing)}" for place, missing in places.items())
-    asked = [(r.verb, "/".join(filter(None, (r.kind.plural, r.subresource))), r.kind.group) for r in rights]
     return KnopsError(f"Rights are missing at {cluster.title}, {listed}", roles.way_out(cluster.title, asked))
