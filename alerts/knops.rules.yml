@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-# Alerts on the gauges of migrate_metrics. docs/monitoring.md says how to use them.
+# Alerts on the gauges of migrate_metrics. docs/playbooks.md says how to use them.
 ---
 groups:
   - name: knops.knative

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 # The rights of the two modules that write to a source. Each goes with the roles that read the selection there.
-# docs/rights.md says how to bind them.
+# docs/access.md says how to bind them.
 ---
 # For kn_shift, in the old cluster.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -10,9 +10,9 @@ metadata:
 rules:
   - apiGroups: [serving.knative.dev]
     resources: [services, configurations, revisions, routes, domainmappings]
-    verbs: [get, list]
+    verbs: [get, list, watch]
   - apiGroups: [""]
-    resources: [configmaps, serviceaccounts, services, pods]
+    resources: [configmaps, serviceaccounts, services, pods, resourcequotas]
     verbs: [list]
   - apiGroups: [serving.knative.dev]
     resources: [services]
@@ -20,7 +20,7 @@ rules:
   # The forwarder.
   - apiGroups: [serving.knative.dev]
     resources: [revisions]
-    verbs: [create, delete]
+    verbs: [create, patch, delete]
   - apiGroups: [serving.knative.dev]
     resources: [configurations/finalizers]
     verbs: [update]

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-# The rights that kn_export and kn_verify need. docs/rights.md says how to bind them.
+# The rights that kn_export and kn_verify need. docs/access.md says how to bind them.
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

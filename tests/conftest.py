@@ -1,8 +1,10 @@
 """Fixtures for tests that need clusters. docs/contributing.md describes them."""
 
+import gc
 import os
 import secrets
 import signal
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -28,6 +30,9 @@ def pytest_configure(config):
     # A background job ignores SIGINT, and so would the programs that tests send Ctrl-C to.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Container images often set this, and each of a thousand Ansible tasks would then compile the collection anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
     if len(given_clusters()) == 1:
         raise pytest.UsageError("Set both SOURCE_KUBECONFIG and TARGET_KUBECONFIG, or neither.")
     if not hasattr(config, "workerinput"):
@@ -41,6 +46,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "module_namespace" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
+
+
+def pytest_collection_finish():
+    # What has been imported stays to the end, so the collector need never look at it.
+    gc.freeze()
 
 
 def pytest_report_header():

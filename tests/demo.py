@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""`make demo`: assess, preview, migrate and verify a shop's move to another cluster, namespace and registry.
+"""`make demo`: copy a shop to a standby in another namespace and registry, and let the standby take over.
 
 It starts two local clusters, unless SOURCE_KUBECONFIG and TARGET_KUBECONFIG name two. The shop's images are only
 names, so given clusters must be of the kind that the tests take: with a control plane, and no real pods.
@@ -30,10 +30,13 @@ def say(text):
     print(f"\n=== {text}", flush=True)
 
 
-def play(folder, playbook, *flags, **variables):
+def play(folder, playbook, *flags, is_shown, **variables):
     """Show a playbook's output as it comes, and return it."""
     words = [word for name, value in variables.items() for word in ("-e", f"migrate_{name}={shlex.quote(str(value))}")]
-    print("$", shlex.join(["ansible-playbook", playbook, *flags, *words]).replace(" -e ", " \\\n    -e "), flush=True)
+    if is_shown:
+        print(
+            "$", shlex.join(["ansible-playbook", playbook, *flags, *words]).replace(" -e ", " \\\n    -e "), flush=True
+        )
     env = environment(folder, PYTHONWARNINGS="ignore", PYTHONUNBUFFERED=1)
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     lines = []
@@ -42,14 +45,15 @@ def play(folder, playbook, *flags, **variables):
     ) as run:
         try:
             for line in run.stdout:
-                print(line, end="", flush=True)
+                if is_shown:
+                    print(line, end="", flush=True)
                 lines.append(line)
         except BaseException:
             run.send_signal(signal.SIGINT)
             run.communicate()
             raise
     if run.returncode:
-        sys.exit(f"{playbook} failed.")
+        sys.exit(f"{'' if is_shown else ''.join(lines)}{playbook} failed.")
     return "".join(lines)
 
 
@@ -80,14 +84,15 @@ def present(source, target, shop, into, folder, *flags):
         "image_map": "=".join(shop.registries),
         "domain_map": ",".join(map("=".join, application.DOMAINS.items())),
         "rewrite_references": "true",
+        "dormant": "true",
     }
     assessment, report = folder / "assessment.html", folder / "report.html"
     sealing = reading | {"file": folder / "shop.yaml", "recipients": x25519.Identity.generate().to_public()}
     outputs = []
 
-    def step(title, changes, playbook, *own_flags, **variables):
+    def step(title, changes, playbook, *own_flags, is_shown=True, **variables):
         say(title)
-        outputs.append(play(folder, playbook, *own_flags, *flags, **variables))
+        outputs.append(play(folder, playbook, *own_flags, *flags, is_shown=is_shown, **variables))
         if changed(outputs[-1]) != changes:
             sys.exit(f"{playbook} reported {changed(outputs[-1])} changes instead of {changes}.")
 
@@ -98,14 +103,22 @@ def present(source, target, shop, into, folder, *flags):
     print(settings.read_text(), end="", flush=True)
     move = ("-e", f"@{settings}")
 
-    step("1. Assess: what is there, what blocks, and in which order", 0, "assess.yml", *move, report=assessment)
+    step("1. Assess: what blocks, what is left behind, and in which order", 0, "assess.yml", *move, report=assessment)
     step("2. Preview: what would be written", 1, "migrate.yml", "--check", *move, report=folder / "plan.html")
     approved = re.search(r"Plan ID: (\S+)", outputs[-1])[1]
-    step("3. Migrate: that plan and no other", 1, "migrate.yml", *move, expect_plan=approved, report=report)
+    step(
+        "3. Migrate that plan and no other, to a dormant standby",
+        1,
+        "migrate.yml",
+        *move,
+        expect_plan=approved,
+        report=report,
+    )
     step("4. Verify: the target matches the source", 0, "verify.yml", *move)
-    step("Migrating again, which must change nothing", 0, "migrate.yml", *move)
+    step("Migrating again, which must change nothing", 0, "migrate.yml", *move, is_shown=False)
+    step("5. Fail over: the standby's schedule and domain wake up", 1, "activate.yml", *move, source_is_down="yes")
     step("Backing up, with the Secrets sealed", 1, "backup.yml", **sealing)
-    step("Backing up again, which must change nothing", 0, "backup.yml", **sealing)
+    step("Backing up again, which must change nothing", 0, "backup.yml", is_shown=False, **sealing)
     show("target", target, into)
     if places := leaks(folder, "".join(outputs)):
         sys.exit(f"A Secret's value is in {places}.")
@@ -138,7 +151,7 @@ def main():
             kind = "CustomResourceDefinition", None, "triggers.eventing.knative.dev"
             eventing = all(cluster.get(*kind) for cluster in (source, target))
             if not eventing:
-                say("Knative Eventing is not on both clusters, so the shop has no Trigger")
+                say("Knative Eventing is not on both clusters, so the shop has no events")
             address = os.environ.get("TEST_REGISTRY")
             shop = application.Shop(f"knops-demo-{secrets.token_hex(3)}", address and Registry(address), eventing)
             into = f"{shop.namespace}-new"

@@ -69,6 +69,9 @@ class Shop:
             thing("ServiceAccount", "shop", imagePullSecrets=[{"name": "registry"}]),
         ):
             cluster.create(each, self.namespace)
+        # No word of include takes this one, so it is named as left behind.
+        budget = {"minAvailable": 1, "selector": {"matchLabels": {"serving.knative.dev/service": "cart"}}}
+        cluster.create(thing("PodDisruptionBudget", "cart", apiVersion="policy/v1", spec=budget), self.namespace)
         side_by_side(lambda name: self._deploy(cluster, name), SERVICES)
         cluster.create(thing("ClusterDomainClaim", self.domains[0], spec={"namespace": self.namespace}))
         cluster.create(thing("DomainMapping", self.domains[0], spec={"ref": reference("storefront")}), self.namespace)
@@ -76,6 +79,8 @@ class Shop:
             cluster.create(thing("Broker", "orders", spec={}), self.namespace)
             wiring = {"broker": "orders", "subscriber": {"ref": reference("mailer") | {"namespace": self.namespace}}}
             cluster.create(thing("Trigger", "order-placed", spec=wiring), self.namespace)
+            nightly = {"schedule": "0 3 * * *", "sink": {"ref": reference("mailer")}}
+            cluster.create(thing("PingSource", "newsletter", spec=nightly), self.namespace)
 
     def _deploy(self, cluster, name):
         deploys, traffic = SERVICES[name]

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 ---
-# What the scenarios share. docs/molecule.md says how to run them.
+# What the scenarios share. docs/playbooks.md says how to run them.
 prerun: false
 ansible:
   env:

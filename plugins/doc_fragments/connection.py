@@ -5,10 +5,10 @@ from __future__ import annotations
 import yaml
 
 
-def _as_suboptions(name: str, documentation: str) -> str:
+def _as_suboptions(name: str, description: str, documentation: str) -> str:
     options = yaml.safe_load(documentation)["options"]
     nested = {each: {**spec, "description": f"As O({each}), for the {name}."} for each, spec in options.items()}
-    return yaml.safe_dump({"options": {name: {"suboptions": nested}}})
+    return yaml.safe_dump({"options": {name: {"description": description, "type": "dict", "suboptions": nested}}})
 
 
 class ModuleDocFragment:
@@ -70,5 +70,5 @@ requirements:
 """
     # For a module with a second cluster: knops.knative.connection.source or knops.knative.connection.target.
     # Annotated, because the yamllint of ansible-test takes each plain assignment here for a literal.
-    SOURCE: str = _as_suboptions("source", DOCUMENTATION)
-    TARGET: str = _as_suboptions("target", DOCUMENTATION)
+    SOURCE: str = _as_suboptions("source", "A cluster to read instead of a file. It is only read.", DOCUMENTATION)
+    TARGET: str = _as_suboptions("target", "The cluster that the Services move to. It is only read.", DOCUMENTATION)

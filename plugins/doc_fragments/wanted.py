@@ -11,10 +11,9 @@ options:
       - File or folder to read, on the host where the module runs.
       - The format is recognised. It may be a backup of this collection, a C(kn) export, a C(kubectl) dump, a Velero
         archive, a Cloud Run export or plain manifests.
-      - Give one of O(src), O(bundle) and O(source).
     type: path
   bundle:
-    description: A backup as M(knops.knative.kn_export) returned it.
+    description: A backup as M(knops.knative.kn_export) returned it, instead of O(src).
     type: dict
   identity:
     description: The age private key that opens the backup's sealed Secrets, or the path of a file that holds it.
@@ -30,9 +29,4 @@ options:
     type: str
     choices: [skip, detach, fail]
     default: skip
-  source:
-    description:
-      - A cluster to read instead of a file. It is only read, and nothing that it holds is written to disk.
-      - O(all_namespaces), O(revisions) and O(include) count only with this option.
-    type: dict
 """

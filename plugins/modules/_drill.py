@@ -12,6 +12,7 @@ description:
   - For the role C(knops.knative.migrate) only. It may change in any release.
   - Restores a backup into scratch namespaces, measures that, and removes the copy.
 extends_documentation_fragment:
+  - knops.knative.wanted
   - knops.knative.connection
   - knops.knative.selection
   - knops.knative.transform
@@ -22,21 +23,7 @@ attributes:
     description: Can run in check mode and predict its changes.
     support: full
 options:
-  src:
-    description: The backup.
-    type: path
-    required: true
-  identity:
-    description: The age private key that opens its Secrets, or the path of that key.
-    type: str
-  pin_digests:
-    description: Whether each Revision runs the digest that it had at the source.
-    type: bool
-    default: true
   on_operator_owned:
-    description: What to do with a Service that an operator controlled.
-    type: str
-    choices: [skip, detach, fail]
     default: detach
   origin:
     description: A drill clears what earlier ones of the same origin have left.
@@ -74,13 +61,9 @@ from ..module_utils._tasks.drill import drill
 ARGUMENTS: Object = {
     "argument_spec": {
         **options.CONNECTION,
-        **options.SELECTION,
-        **options.TRANSFORM,
+        **options.WANTED,
         **options.CHECKS,
         **options.REPORTING,
-        "src": {"type": "path", "required": True},
-        "identity": options.WANTED["identity"],
-        "pin_digests": options.WANTED["pin_digests"],
         "on_operator_owned": {**options.WANTED["on_operator_owned"], "default": "detach"},
         "origin": {"type": "str", "default": "default"},
         "network": {"type": "str", "choices": ["closed", "open"], "default": "closed"},

@@ -12,12 +12,15 @@ description:
   - Reads a backup of this collection, a C(kn) export, a C(kubectl) dump, a Velero archive, a Cloud Run export or plain
     manifests, and writes a backup, a file for C(kn service import) or a List for C(kubectl apply).
   - No cluster is needed. The Services can be selected and transformed on the way.
+  - Without O(recipients) or O(plaintext_secrets), plain Secrets are left out with a warning, and sealed ones stay
+    as they are.
   - No Service's file is ever removed, since a file that lacks a Service does not prove that the Service is gone.
 requirements:
   - PyYAML
   - jmespath, for O(query) and O(patches)
   - pyrage, to seal or open Secrets
 extends_documentation_fragment:
+  - knops.knative.output
   - knops.knative.selection
   - knops.knative.transform
 attributes:
@@ -39,31 +42,6 @@ options:
       - An existing file is replaced only if this collection wrote it in the same format.
     type: path
     required: true
-  format:
-    description:
-      - V(bundle) is this collection's backup, and the only format that keeps everything.
-      - V(kn) is what C(kn service import) reads. A file holds one Service.
-      - V(replay) is a List for C(kubectl apply). Its header says how to apply it.
-      - V(manifests) is plain objects for git. With O(layout=tree) it is a folder for C(kubectl apply -k).
-    type: str
-    choices: [bundle, kn, replay, manifests]
-    default: bundle
-  layout:
-    description: V(tree) writes C(NAMESPACE/NAME.yaml) for each Service, and touches only the files that change.
-    type: str
-    choices: [file, tree]
-    default: file
-  recipients:
-    description:
-      - The age public keys to seal Secrets for.
-      - Without this option or O(plaintext_secrets), plain Secrets are left out with a warning and sealed ones stay
-        as they are.
-    type: list
-    elements: str
-  plaintext_secrets:
-    description: Write Secret values unsealed.
-    type: bool
-    default: false
   identity:
     description:
       - The age private key that opens the sealed Secrets of O(src), or the path of a file that holds it.
@@ -144,8 +122,6 @@ ARGUMENTS: Object = {
         **options.OUTPUT,
         "src": {"type": "path", "required": True},
         "dest": {"type": "path", "required": True},
-        "recipients": {"type": "list", "elements": "str"},
-        "plaintext_secrets": {"type": "bool", "default": False},
         "identity": {"type": "str", "no_log": True},
     },
 }

@@ -19,14 +19,8 @@ requirements:
   - jmespath, for O(query)
   - pyrage, for O(identity)
 extends_documentation_fragment:
+  - knops.knative.read_only
   - knops.knative.selection
-attributes:
-  check_mode:
-    description: The module never changes anything.
-    support: full
-  diff_mode:
-    description: There is no change to show. The differences are in RV(changes).
-    support: none
 options:
   before:
     description: The older file or folder, on the host where the module runs. An empty folder holds nothing.

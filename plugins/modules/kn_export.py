@@ -15,6 +15,7 @@ description:
   - A Service that is deployed to meanwhile is read again. One that an import holds is left out with a warning, or fails
     the task if it was asked for by name or O(dest) has it.
 extends_documentation_fragment:
+  - knops.knative.output
   - knops.knative.connection
   - knops.knative.selection
   - knops.knative.reading
@@ -36,27 +37,6 @@ options:
         nothing to back up, or if one of O(namespaces) has no Service left and O(dest) holds some of it.
       - Without it the backup is returned as RV(bundle).
     type: path
-  layout:
-    description: With V(tree), O(dest) is a folder with one file for each Service, which suits git.
-    type: str
-    choices: [file, tree]
-    default: file
-  format:
-    description:
-      - V(bundle) is this collection's own format, and the only one that keeps everything.
-      - V(kn) is what C(kn service import) reads. V(replay) is a List for C(kubectl apply).
-      - V(manifests) is plain objects for git. With O(layout=tree) it is a folder for C(kubectl apply -k).
-    type: str
-    choices: [bundle, kn, replay, manifests]
-    default: bundle
-  recipients:
-    description: Public age keys, to which the values of Secrets are sealed. This needs the Python package pyrage.
-    type: list
-    elements: str
-  plaintext_secrets:
-    description: Write Secrets to O(dest) unsealed where no O(recipients) are given.
-    type: bool
-    default: false
 seealso:
   - module: knops.knative.kn_import
   - module: knops.knative.kn_convert
@@ -128,8 +108,6 @@ ARGUMENTS: Object = {
         **options.INCLUDE_FROM_CLUSTER,
         **options.OUTPUT,
         **options.REPORTING,
-        "recipients": {"type": "list", "elements": "str"},
-        "plaintext_secrets": {"type": "bool", "default": False},
     },
 }
 

@@ -17,6 +17,7 @@ description:
   - Rights, collisions and the target's webhooks are checked before the first write.
   - Where a Service that is serving cannot be brought up to date, it gets its old state back.
 extends_documentation_fragment:
+  - knops.knative.planning
   - knops.knative.connection
   - knops.knative.connection.source
   - knops.knative.wanted
@@ -33,36 +34,6 @@ attributes:
     description: Shows what is created, changed and renamed, and how traffic moves. Secrets show only their keys.
     support: full
 options:
-  create_namespace:
-    description: Create a missing namespace, with the labels that it had at the source.
-    type: bool
-    default: true
-  on_conflict:
-    description:
-      - What to do where the target has other content under a name that is needed, or where Argo CD, Flux or an
-        operator manages the Service there.
-      - V(fail) stops before any write. V(skip) leaves that Service, or that other object, as the target has it.
-      - V(rename) gives a Revision the next free name, and traffic follows. What cannot be renamed fails.
-      - V(replace) deletes a Service that this O(origin) made and that was made again at the source, and restores it
-        anew. It does not serve in between. Any other conflict fails.
-    type: str
-    choices: [fail, rename, skip, replace]
-    default: fail
-  origin:
-    description:
-      - A name for where imports come from. What an import makes carries it in the label C(knops.knative/origin).
-      - Give each source its own where several feed one target, since an import deletes only what has its origin.
-    type: str
-    default: default
-    version_added: 1.1.0
-  on_target_changed:
-    description:
-      - What to do with an object that an import made and that somebody has since changed at the target.
-      - Unset, a Secret is kept and anything else is overwritten. A warning always names the object.
-      - What is kept does not fail O(verify).
-    type: str
-    choices: [overwrite, keep, fail]
-    version_added: 1.1.0
   state:
     description:
       - V(absent) deletes what imports of this O(origin) made for the selected Services, and restores nothing.
@@ -119,30 +90,6 @@ options:
     type: bool
     default: false
     version_added: 1.1.0
-  images:
-    description:
-      - V(check) makes sure that each image exists where the target will pull it.
-      - V(copy) first copies the images that O(image_map) moves. Both need the program C(skopeo).
-    type: str
-    choices: [skip, check, copy]
-    default: skip
-    version_added: 1.1.0
-  insecure_registries:
-    description: Registries that O(images) reaches over plain HTTP, each as C(host) or C(host:port).
-    type: list
-    elements: str
-    version_added: 1.1.0
-  overwrite_tags:
-    description: With O(images=copy), move a tag that points to another image in the target's registry.
-    type: bool
-    default: false
-    version_added: 1.1.0
-  overwrite:
-    description:
-      - Replace ConfigMaps, Secrets and other such objects that have other content at the target.
-      - Those that an earlier import made are brought up to date in any case.
-    type: bool
-    default: false
   start_pods:
     description:
       - With V(false), restored Revisions start no pod to prove themselves. Later deploys start as usual.
@@ -346,12 +293,11 @@ ARGUMENTS: Object = {
     "argument_spec": {
         **options.CONNECTION,
         **options.WANTED,
+        **options.READING,
         **options.CHECKS,
+        **options.PLANNING,
         **options.REPORTING,
-        "create_namespace": {"type": "bool", "default": True},
-        "on_conflict": {"type": "str", "choices": ["fail", "rename", "skip", "replace"], "default": "fail"},
-        "origin": {"type": "str", "default": "default"},
-        "on_target_changed": {"type": "str", "choices": ["overwrite", "keep", "fail"]},
+        "source": options.CLUSTER,
         "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
         "dormant": {"type": "bool", "default": False},
         "prune": {"type": "bool", "default": False},
@@ -360,10 +306,6 @@ ARGUMENTS: Object = {
         "expect_plan": {"type": "str"},
         "restart_pods": {"type": "bool", "default": False},
         "release_holds": {"type": "bool", "default": False},
-        "images": {"type": "str", "choices": ["skip", "check", "copy"], "default": "skip"},
-        "insecure_registries": {"type": "list", "elements": "str"},
-        "overwrite_tags": {"type": "bool", "default": False},
-        "overwrite": {"type": "bool", "default": False},
         "start_pods": {"type": "bool", "default": True},
         "wait": {"type": "bool", "default": True},
         "wait_timeout": {"type": "int", "default": 660},

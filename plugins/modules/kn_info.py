@@ -12,87 +12,25 @@ description:
   - Says what a cluster or a file holds, what would block an import, what must be done by hand, and in which order the
     Services can move. It writes nothing, and needs only the rights to read.
   - The connection options name the source cluster. With O(src) or O(bundle), that is read instead.
-  - The checks are those of M(knops.knative.kn_import). Give the same selection, maps and patches as to the import.
+  - Without O(target), only what the source shows is checked. A target is also asked with dry runs, where the rights
+    allow those. Without O(identity), sealed Secrets are not compared with its own.
+  - The checks are those of M(knops.knative.kn_import). Give it the options of the import. Those that concern the
+    target count only with O(target), and with O(images=copy) nothing is copied.
 extends_documentation_fragment:
+  - knops.knative.read_only
+  - knops.knative.wanted
+  - knops.knative.planning
   - knops.knative.connection
   - knops.knative.connection.target
   - knops.knative.selection
   - knops.knative.reading
   - knops.knative.transform
   - knops.knative.reporting
-attributes:
-  check_mode:
-    description: The module never changes anything.
-    support: full
-  diff_mode:
-    description: There is no change to show.
-    support: none
 options:
-  src:
-    description: File or folder to read, on the host where the module runs. The format is recognised.
-    type: path
-  bundle:
-    description: A backup as M(knops.knative.kn_export) returned it, instead of O(src).
-    type: dict
-  identity:
-    description:
-      - The age private key that opens the backup's sealed Secrets, or the path of a file that holds it.
-      - Without it, they are not compared with those of the target.
-    type: str
   strict:
     description: Fail where something blocks. A source that cannot be read always fails.
     type: bool
     default: false
-  pin_digests:
-    description: As for M(knops.knative.kn_import).
-    type: bool
-    default: true
-  on_operator_owned:
-    description: As for M(knops.knative.kn_import).
-    type: str
-    choices: [skip, detach, fail]
-    default: skip
-  create_namespace:
-    description: As for M(knops.knative.kn_import). It counts only with O(target).
-    type: bool
-    default: true
-  on_conflict:
-    description: As for M(knops.knative.kn_import). It counts only with O(target).
-    type: str
-    choices: [fail, rename, skip, replace]
-    default: fail
-  overwrite:
-    description: As for M(knops.knative.kn_import). It counts only with O(target).
-    type: bool
-    default: false
-  origin:
-    description: As for M(knops.knative.kn_import). It counts only with O(target).
-    type: str
-    default: default
-  on_target_changed:
-    description: As for M(knops.knative.kn_import). It counts only with O(target).
-    type: str
-    choices: [overwrite, keep, fail]
-  images:
-    description:
-      - As for M(knops.knative.kn_import). It counts only with O(target).
-      - With V(copy) nothing is copied, but an image that the import would copy need not be at its new place yet.
-    type: str
-    choices: [skip, check, copy]
-    default: skip
-  insecure_registries:
-    description: As for M(knops.knative.kn_import). It counts only with O(target).
-    type: list
-    elements: str
-  overwrite_tags:
-    description: As for M(knops.knative.kn_import). It counts only with O(target).
-    type: bool
-    default: false
-  target:
-    description:
-      - The cluster that the Services are to move to. Without it, only what the source shows is checked.
-      - It is read, and asked with dry runs where the rights allow those.
-    type: dict
 seealso:
   - module: knops.knative.kn_diff
   - module: knops.knative.kn_import
@@ -274,18 +212,12 @@ from ..module_utils._tasks.kn_info import assess
 ARGUMENTS: Object = {
     "argument_spec": {
         **options.CONNECTION,
-        **{name: option for name, option in options.WANTED.items() if name != "source"},
+        **options.WANTED,
+        **options.READING,
+        **options.PLANNING,
         **options.REPORTING,
-        "target": {"type": "dict", "options": options.CONNECTION},
+        "target": options.CLUSTER,
         "strict": {"type": "bool", "default": False},
-        "create_namespace": {"type": "bool", "default": True},
-        "on_conflict": {"type": "str", "choices": ["fail", "rename", "skip", "replace"], "default": "fail"},
-        "overwrite": {"type": "bool", "default": False},
-        "origin": {"type": "str", "default": "default"},
-        "on_target_changed": {"type": "str", "choices": ["overwrite", "keep", "fail"]},
-        "images": {"type": "str", "choices": ["skip", "check", "copy"], "default": "skip"},
-        "insecure_registries": {"type": "list", "elements": "str"},
-        "overwrite_tags": {"type": "bool", "default": False},
     },
     "mutually_exclusive": [("src", "bundle")],
 }

@@ -14,6 +14,8 @@ description:
   - Before a share grows, the target must match the source and be Ready, and the way through the forwarder must work.
   - The greater share is then watched. Where too many requests or a check fail, and where the task is interrupted, that
     Service goes back to 0. Services go side by side.
+  - A forwarder keeps a pod while a step is watched, and otherwise scales with its callers, down to zero. Where the old
+    cluster has no room for all of them, the Services take turns.
   - The split from before is kept on the Service, so a later run on any machine can finish a shift or take it back.
 extends_documentation_fragment:
   - knops.knative.connection
@@ -33,7 +35,7 @@ options:
   percent:
     description:
       - The share of requests that the target answers. Tags follow at V(100).
-      - V(0) also removes the forwarder. A smaller share needs no answer from the target.
+      - V(0) also removes the forwarder. A smaller share needs no O(target).
     type: int
     required: true
   forward_to:
@@ -70,10 +72,6 @@ options:
   expect_plan:
     description: The RV(plan_id) of a preview. With another plan, nothing is written.
     type: str
-  target:
-    description:
-      - The new cluster, which is only read. It is needed unless the share shrinks.
-    type: dict
 seealso:
   - module: knops.knative.kn_activate
   - module: knops.knative.kn_import
@@ -152,7 +150,7 @@ ARGUMENTS: Object = {
         **options.READING,
         **options.TRANSFORM,
         **options.REPORTING,
-        "target": {"type": "dict", "options": options.CONNECTION},
+        "target": options.CLUSTER,
         "percent": {"type": "int", "required": True},
         "forward_to": {"type": "str"},
         "forward_private_to": {"type": "str"},

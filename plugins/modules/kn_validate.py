@@ -19,15 +19,9 @@ requirements:
   - jmespath, for O(query) and O(patches)
   - pyrage, for O(identity)
 extends_documentation_fragment:
+  - knops.knative.read_only
   - knops.knative.selection
   - knops.knative.transform
-attributes:
-  check_mode:
-    description: The module never changes anything.
-    support: full
-  diff_mode:
-    description: There is no change to show.
-    support: none
 options:
   src:
     description: File or folder to read, on the host where the module runs. The format is recognised.

@@ -19,6 +19,7 @@ description:
   - It writes nothing. Where specs differ and it has the right, a server-side dry run tells the cluster's defaults from
     a real difference. Without that right, fields that only the cluster has are taken for defaults.
 extends_documentation_fragment:
+  - knops.knative.read_only
   - knops.knative.connection
   - knops.knative.connection.source
   - knops.knative.wanted
@@ -27,13 +28,6 @@ extends_documentation_fragment:
   - knops.knative.transform
   - knops.knative.checks
   - knops.knative.reporting
-attributes:
-  check_mode:
-    description: The module never changes anything.
-    support: full
-  diff_mode:
-    description: RV(differences) is the diff.
-    support: none
 options:
   strict:
     description: Fail where there is a difference, where nothing is selected, and where the source is the target.
@@ -137,8 +131,10 @@ ARGUMENTS: Object = {
     "argument_spec": {
         **options.CONNECTION,
         **options.WANTED,
+        **options.READING,
         **options.CHECKS,
         **options.REPORTING,
+        "source": options.CLUSTER,
         "strict": {"type": "bool", "default": True},
         "origin": {"type": "str", "default": "default"},
     },

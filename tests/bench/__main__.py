@@ -7,8 +7,8 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from tests.bench import account, images, parts, pods, scale
 from tests.bench import fleet as fleets
+from tests.bench import forwarder, images, parts, pods, scale, switch, sync
 from tests.bench.bench import PROBES, Bench
 from tests.cluster import local_pair
 from tests.support.knative import Cluster
@@ -16,6 +16,14 @@ from tests.support.knative import Cluster
 
 def whole_fleet(options):
     return fleets.members(options.services)
+
+
+def pod_fleet(options):
+    return fleets.lean(options.pod_services, "pods")
+
+
+def models(_options):
+    return fleets.members(2, f"{fleets.PREFIX}-model")
 
 
 # Each part, and the fleet that it needs at the source. A part with none needs no cluster.
@@ -27,13 +35,19 @@ PARTS = {
     "kn16": (parts.kn_16, whole_fleet),
     "generation": (parts.generation, whole_fleet),
     "one": (parts.one, lambda options: fleets.lean(1, "one")),
-    "scale": (scale.scale, lambda options: fleets.members(2, f"{fleets.PREFIX}-model")),
-    "account": (account.account, None),
+    "scale": (scale.scale, models),
+    "sync": (sync.sync, models),
+    "activate": (switch.activate, lambda options: fleets.lean(options.pod_services, "standby", rolled_back=False)),
     "images": (images.images, None),
-    "pods": (pods.pods, lambda options: fleets.lean(options.pod_services, "pods")),
+    "pods": (pods.pods, pod_fleet),
+    "drill": (pods.drill, pod_fleet),
+    "cutover": (switch.cutover, pod_fleet),
+    "forwarder": (forwarder.forwarder, lambda options: fleets.lean(1, "forwarded", rolled_back=False)),
     "room": (pods.room, lambda options: fleets.lean(options.room_services, "room", rolled_back=False)),
 }
-NEED_PODS = ("pods", "room")
+NEED_PODS = ("pods", "drill", "cutover", "forwarder", "room")
+# As tests/pods/README.md describes them.
+NEED_VARIABLES = {"cutover": ["FORWARD_TO"], "forwarder": ["FORWARD_TO", "SOURCE_INGRESS", "TARGET_INGRESS"]}
 
 
 def at_least(least):
@@ -57,8 +71,9 @@ def arguments():
     add("--scale", type=at_least(2), default=10, help="how many times larger the large fleet is")
     add("--generation", type=at_least(3), default=1000, help="the old Service's")
     add("--images", type=at_least(1), default=20, help="how many images are copied")
-    add("--pod-services", type=at_least(1), default=24, help="the fleet's size in the part pods")
-    add("--rounds", type=at_least(1), default=5, help="how often each method of the part pods runs")
+    add("--pod-services", type=at_least(1), default=24, help="the fleet's size with pods, and for activate")
+    add("--watch", type=at_least(0), default=60, help="the seconds for which the cut-over watches each step")
+    add("--rounds", type=at_least(1), default=5, help="how often the methods that take turns run")
     add("--room-services", type=at_least(1), default=60, help="the fleet's size in the part room")
     add("--quota", type=at_least(1), default=5, help="how many pods the part room allows")
     add("--image", default="dev.local/slow:1", help="what the Services run")
@@ -94,6 +109,9 @@ def run(bench, name):
     part, fleet_of = PARTS[name]
     if name in NEED_PODS and not bench.target.list("Node"):
         bench.report.notes.append(f"NOT MEASURED: the part {name}, as the target has no nodes to run pods.")
+        return
+    if missing := [variable for variable in NEED_VARIABLES.get(name, []) if not os.environ.get(variable)]:
+        bench.report.notes.append(f"NOT MEASURED: the part {name}, as it needs {', '.join(missing)}.")
         return
     fleets_needed = [fleet_of(bench.options)] if fleet_of else []
     for fleet in fleets_needed:

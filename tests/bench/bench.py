@@ -49,6 +49,18 @@ class Bench:
                 runs[title].append(run(title, method))
         return runs
 
+    def compare(self, members, ours, peer, before=lambda: None):
+        """Report the ratio of two (title, method), and return our runs."""
+        say(f"{ours[0]}, against {peer[0]}")
+
+        def run(_title, method):
+            before()
+            return self.measure(method, members)
+
+        runs = self.take_turns(dict([peer, ours]), self.options.rounds, run)
+        self.report.ratio((ours[0], runs[ours[0]]), (peer[0], runs[peer[0]]))
+        return runs[ours[0]]
+
     def empty_target(self):
         say("emptying the target")
         fleets.clear(self.target, [member for fleet in self.deployed for member in fleet])

@@ -3,9 +3,11 @@
 import json
 from contextlib import contextmanager
 
+from tests.bench import fleet as fleets
 from tests.cluster import crds
 from tests.cluster.control_plane import start_kubernetes
 from tests.cluster.processes import Processes
+from tests.support import modules
 from tests.support.knative import Cluster, side_by_side
 
 SERVER_SET = ("uid", "resourceVersion", "creationTimestamp")
@@ -13,9 +15,9 @@ SERVER_SET = ("uid", "resourceVersion", "creationTimestamp")
 
 @contextmanager
 def frozen_cluster(folder):
-    (folder / "frozen").mkdir()
-    with Processes(folder / "frozen") as processes:
-        cluster = Cluster(start_kubernetes(processes, folder / "frozen.kubeconfig").kubeconfig)
+    folder.mkdir()
+    with Processes(folder) as processes:
+        cluster = Cluster(start_kubernetes(processes, folder / "kubeconfig").kubeconfig)
         for kind in crds.SERVING_KINDS:
             definition = crds.definition(kind)
             # Then an object can be created with its status.
@@ -23,6 +25,14 @@ def frozen_cluster(folder):
             cluster.create(definition)
         crds.install(cluster, crds.SERVING_KINDS)
         yield cluster
+
+
+def imported(bench, models):
+    """The originals to copy. They are imported Services, so that they bear the marks that prune looks for."""
+    fleets.clear(bench.target, models)
+    live = {"source": {"kubeconfig": bench.source.kubeconfig}, "namespaces": fleets.namespaces(models)}
+    modules.succeed("kn_import", kubeconfig=bench.target.kubeconfig, **live)
+    return fleets.snapshots(bench.target, models)
 
 
 def plant(cluster, fleet, originals):

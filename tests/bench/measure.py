@@ -24,6 +24,7 @@ class Run:
     seconds: float = 0
     # Of those, the time before the first request to the target.
     reading: float = 0
+    before_writing: float = 0
     requests: int = 0
     writes: int = 0
     megabytes: float | None = None
@@ -39,7 +40,7 @@ class Meter(ExitStack):
 
     def __init__(self, bench, services):
         super().__init__()
-        self.run = Run(services)
+        self.run, self.folder, self._ended = Run(services), bench.folder, None
         self.source, self.target = (
             self.enter_context(Proxy(cluster.kubeconfig, bench.folder, latency=bench.options.latency / 1000))
             for cluster in (bench.source, bench.target)
@@ -52,7 +53,7 @@ class Meter(ExitStack):
             [sys.executable, "-S", "-c", LAUNCHER, *map(str, argv)],
             cwd=playbook.ROOT,
             # Python keeps bytecode by default, but container images often turn that off.
-            env=playbook.environment(PYTHONDONTWRITEBYTECODE="", **env),
+            env=playbook.environment(**{"PYTHONDONTWRITEBYTECODE": ""} | env),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -63,9 +64,14 @@ class Meter(ExitStack):
         self.run.megabytes = max(self.run.megabytes or 0, int(done.stderr) / 1024)
         self.run.output = done.stdout
 
+    def stop_clock(self, at=None):
+        """For a method that has reached its goal before its command ends."""
+        self._ended = at or time.monotonic()
+
     def _finish(self):
-        ended = time.monotonic()
+        ended = self._ended or time.monotonic()
         self.run.seconds = ended - self.began
         self.run.reading = min((request.began for request in self.target.requests), default=ended) - self.began
+        self.run.before_writing = min((write.began for write in self.target.writes), default=ended) - self.began
         self.run.requests = len(self.source.requests) + len(self.target.requests)
         self.run.writes = len(self.source.writes) + len(self.target.writes)

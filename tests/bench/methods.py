@@ -9,25 +9,28 @@ from tests.support import playbook
 from tests.support.knative import Cluster, manifest, side_by_side
 
 
-def _play(meter, name, fleet, may_fail=False, **variables):
-    command = playbook.command(
-        name, migrate_source_kubeconfig=meter.source.kubeconfig, migrate_namespaces=namespaces(fleet), **variables
-    )
-    meter.execute(command, may_fail)
+def play(meter, name, fleet, may_fail=False, clone=playbook.ROOT, env=None, **variables):
+    command = playbook.command(clone / name, migrate_namespaces=namespaces(fleet), **variables)
+    meter.execute(command, may_fail, ANSIBLE_COLLECTIONS_PATH=str(clone / "collections"), **env or {})
+
+
+def both(meter, name, fleet, **more):
+    sides = {"migrate_source_kubeconfig": meter.source.kubeconfig, "migrate_target_kubeconfig": meter.target.kubeconfig}
+    play(meter, name, fleet, **sides, **more)
 
 
 def migrate(meter, bench, fleet, **more):
     # Only a part of a fleet has to be chosen by name.
-    names = [] if fleet in bench.deployed else [member.name for member in fleet]
-    _play(meter, "migrate.yml", fleet, migrate_target_kubeconfig=meter.target.kubeconfig, migrate_names=names, **more)
+    names = {} if fleet in bench.deployed else {"migrate_names": [member.name for member in fleet]}
+    both(meter, "migrate.yml", fleet, **names, **more)
 
 
-def backup(meter, bench, fleet):
-    _play(meter, "backup.yml", fleet, migrate_file=bench.folder / f"by-playbook-{time.time_ns()}.yaml")
+def backup(meter, bench, fleet, **more):
+    both(meter, "backup.yml", fleet, migrate_file=bench.folder / f"by-playbook-{time.time_ns()}.yaml", **more)
 
 
-def verify(meter, bench, fleet):
-    _play(meter, "verify.yml", fleet, migrate_target_kubeconfig=meter.target.kubeconfig)
+def verify(meter, bench, fleet, **more):
+    both(meter, "verify.yml", fleet, **more)
 
 
 def ping(meter, bench, fleet):

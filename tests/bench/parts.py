@@ -3,16 +3,17 @@
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from tests.bench import fleet as fleets
 from tests.bench import methods, peers
 from tests.bench.report import say
+from tests.playbooks.running import ROOT, copy_collection
 from tests.support import judge
 from tests.support.knative import side_by_side, to
 
 # How many of the migrated Services are really deployed to. For the rest, the generation labels are checked.
 DEPLOYED_TO = 8
-ROUNDS = 15
 
 
 def ours(bench, fleet):
@@ -93,15 +94,15 @@ def one(bench, fleet):
     """What Ansible's own start leaves to be gained."""
     fleets.clear(bench.target, fleet)
     bench.measure(methods.migrate, fleet)
-    playbooks = {
-        "a playbook that runs ping": methods.ping,
-        "backup.yml, one Service": methods.backup,
-        "migrate.yml, one Service, nothing to change": methods.migrate,
-        "verify.yml, one Service": methods.verify,
-    }
-    say(f"{ROUNDS} rounds of the playbooks for one Service")
-    runs = bench.take_turns(playbooks, ROUNDS, lambda _title, method: bench.measure(method, fleet))
-    medians = {title: bench.report.add_median(title, each) for title, each in runs.items()}
-    ping = medians.pop("a playbook that runs ping")
-    for title, run in medians.items():
-        bench.report.fact(f"{title}, times ping", run.seconds / ping.seconds)
+    playbooks = {"backup.yml": methods.backup, "migrate.yml": methods.migrate, "verify.yml": methods.verify}
+    # A copy has no bytecode, and never gets any. That of Python's own packages stays.
+    bare = {"clone": copy_collection(bench.folder / "bare").parents[3], "env": {"PYTHONDONTWRITEBYTECODE": "1"}}
+    for name in playbooks:
+        shutil.copy(ROOT / name, bare["clone"])
+    ours = {f"{name}, one Service": method for name, method in playbooks.items()}
+    ours |= {f"{title}, no bytecode": partial(method, **bare) for title, method in ours.items()}
+    say("the playbooks for one Service")
+    runs = bench.take_turns({"ping": methods.ping} | ours, bench.options.rounds, lambda _, m: bench.measure(m, fleet))
+    ping = bench.report.add_median("ping", runs.pop("ping"))
+    for title, each in runs.items():
+        bench.report.fact(f"{title}, times ping", bench.report.add_median(title, each).seconds / ping.seconds)

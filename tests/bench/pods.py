@@ -8,8 +8,10 @@ from functools import partial
 from tests.bench import methods
 from tests.bench.report import say
 from tests.cluster.api import path_of
+from tests.support import modules
 
 PLAIN = "plain Services, with pods"
+FLOOR = "the floor, with no pod"
 NO_POD = {"autoscaling.knative.dev/initial-scale": "0"}
 
 
@@ -20,8 +22,7 @@ def pods(bench, fleet):
     autoscaler = bench.target.get("ConfigMap", "knative-serving", "config-autoscaler") or {}
     if autoscaler.get("data", {}).get("allow-zero-initial-scale") == "true":
         ours["migrate.yml, start_pods=false"] = partial(methods.migrate, migrate_start_pods=False)
-        peers["the floor, with pods"] = partial(methods.floor, further_annotations=NO_POD)
-        peers["the floor, with no pod"] = partial(methods.floor, annotations=NO_POD, further_annotations=NO_POD)
+        peers[FLOOR] = partial(methods.floor, annotations=NO_POD, further_annotations=NO_POD)
     else:
         bench.report.notes.append("NOT MEASURED: start_pods=false, as the target lacks allow-zero-initial-scale.")
 
@@ -29,11 +30,24 @@ def pods(bench, fleet):
         return _counting_pods(bench, title, method, fleet, judged=title in ours)
 
     runs = bench.take_turns(peers | ours, bench.options.rounds, run_once)
-    medians = {title: bench.report.add_median(title, each) for title, each in runs.items()}
-    for title in [title for title in runs if title != PLAIN]:
-        bench.report.fact(f"{title}, times the plain Services", medians[title].seconds / medians[PLAIN].seconds)
-    for title in ours:
+    for title, peer in zip(ours, peers, strict=True):
+        bench.report.ratio((title, runs[title]), (peer, runs[peer]))
+        first_write = sorted(run.before_writing for run in runs[title])[bench.options.rounds // 2]
+        bench.report.fact(f"{title}, seconds before its first write", first_write)
         bench.report.expect(f"{title}, Services that are right", min(run.right for run in runs[title]), len(fleet))
+
+
+def drill(bench, fleet):
+    backup = bench.folder / "to-drill.yaml"
+    modules.succeed("kn_export", kubeconfig=bench.source.kubeconfig, namespaces=[fleet[0].namespace], dest=backup)
+
+    def play(name, meter, bench, fleet):
+        methods.play(meter, name, fleet, migrate_file=backup, migrate_target_kubeconfig=meter.target.kubeconfig)
+        # A drill has its answers when it begins to remove its copy.
+        meter.stop_clock(min((write.began for write in meter.target.writes if write.method == "DELETE"), default=None))
+
+    ours, peer = ((name, partial(play, name)) for name in ("drill.yml", "restore.yml"))
+    bench.compare(fleet, ours, peer, before=bench.empty_target)
 
 
 def room(bench, fleet):

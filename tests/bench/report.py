@@ -23,6 +23,10 @@ class Report:
         self.notes.append(f"{title}: the median of {', '.join(f'{run.seconds:.1f}' for run in ordered)} s.")
         return self.add(title, ordered[len(ordered) // 2])
 
+    def ratio(self, ours, peer):
+        """Of the medians of two (title, runs)."""
+        self.fact(f"{ours[0]}, times {peer[0]}", self.add_median(*ours).seconds / self.add_median(*peer).seconds)
+
     def fact(self, title, value):
         self.facts.append([title, f"{round(value, 2):g}"])
 

@@ -13,14 +13,9 @@ READ_NO_CLUSTER = ("kn_validate", "kn_diff")
 
 
 def scale(bench, models):
-    # The copies are of imported Services, so that they bear the marks that prune looks for.
-    fleets.clear(bench.target, models)
-    live = {"source": {"kubeconfig": bench.source.kubeconfig}, "namespaces": fleets.namespaces(models)}
-    modules.succeed("kn_import", kubeconfig=bench.target.kubeconfig, **live)
-    originals = fleets.snapshots(bench.target, models)
-
+    originals = frozen.imported(bench, models)
     few, many, runs = bench.options.services, bench.options.services * bench.options.scale, {}
-    with frozen.frozen_cluster(bench.folder) as cluster:
+    with frozen.frozen_cluster(bench.folder / "scale") as cluster:
         still = replace(bench, source=cluster, target=cluster)
         # A short run varies more.
         for size, repeats in ((few, 3), (many, 1)):

@@ -76,6 +76,7 @@ def start_kubernetes(processes, kubeconfig):
         "--service-account-issuer=https://local.invalid",
         f"--service-account-key-file={home / 'signing.pem'}",
         f"--service-account-signing-key-file={home / 'signing.pem'}",
+        "--enable-priority-and-fairness=false",
         "--feature-gates=WatchList=false",  # Streaming lists need a newer etcd.
     )
     api = Api(kubeconfig)

@@ -16,7 +16,13 @@ TOOLS = {"caddy": {"caddy": "2.11.2"}, "helm": {"kubernetes-helm": "4.2.0"}, "sk
 # The CNCF's Distribution registry, under its Debian name. conda-forge has no registry server.
 REGISTRY = "docker-registry"
 # Programs, with the Debian package of each.
-DEBIAN = {REGISTRY: REGISTRY, "promtool": "prometheus", "prometheus-pushgateway": "prometheus-pushgateway"}
+DEBIAN = {
+    REGISTRY: REGISTRY,
+    "age-keygen": "age",
+    "hey": "hey",
+    "promtool": "prometheus",
+    "prometheus-pushgateway": "prometheus-pushgateway",
+}
 
 
 def cache():

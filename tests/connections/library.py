@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Print which kubeconfigs of test_like_kubectl.py the kubernetes package passes, for docs/connections.md."""
+"""Print which kubeconfigs of test_like_kubectl.py the kubernetes package passes, for docs/architecture.md."""
 
 import subprocess
 import sys

@@ -36,10 +36,9 @@ def test_the_role_passes_every_option_on(module):
             assert set(VARIABLES[f"migrate_{name}"]["choices"]) == {*options(module)[name]["choices"], ""}
 
 
-def test_each_variable_has_a_default_a_spec_and_a_line_in_the_docs():
+def test_each_variable_has_a_default_and_a_spec():
     assert set(load("roles/migrate/defaults/main.yml")) == set(VARIABLES)
-    manual = (ROOT / "docs/variables.md").read_text()
-    assert [name for name in VARIABLES if f"`{name}`" not in manual] == []
+    assert [name for name, spec in VARIABLES.items() if not spec["description"]] == []
 
 
 def test_the_action_group_has_the_modules_that_connect():

@@ -28,13 +28,16 @@ def test_the_shop_moves_whole_and_leaks_nothing(source, target, new_namespace, c
     assert target.get("DomainMapping", into, shop.domains[1])["spec"]["ref"]["name"] == "storefront"
     assert target.get("Trigger", into, "order-placed")["spec"]["subscriber"]["ref"].get("namespace", into) == into
     assert target.get("Broker", into, "orders")
+    assert target.get("PingSource", into, "newsletter")["spec"]["schedule"] == "0 3 * * *"
 
     called = {entry["value"] for entry in after["cart"].service["spec"]["template"]["spec"]["containers"][0]["env"]}
     assert f"http://stock.{into}.svc.cluster.local" in called
     assert "<svg" in (tmp_path / "assessment.html").read_text()
 
     assert "CARD_KEY" in (tmp_path / "shop.yaml").read_text()
-    assert demo.leaks(tmp_path, "".join(capfd.readouterr())) == []
+    output = "".join(capfd.readouterr())
+    assert f"BY HAND  Not copied: PodDisruptionBudget {shop.namespace}/cart (it selects" in output
+    assert demo.leaks(tmp_path, output) == []
 
 
 def test_the_search_finds_a_secret_in_any_form(tmp_path):

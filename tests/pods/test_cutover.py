@@ -16,7 +16,7 @@ from tests.pods.callers import Ingress
 from tests.shop import reference
 from tests.support import faults, modules, playbook
 from tests.support.forwarders import shipped
-from tests.support.knative import KNATIVE, LATEST, VISIBILITY, to
+from tests.support.knative import KNATIVE, LATEST, VISIBILITY, side_by_side, to
 from tests.support.move import thing
 
 NEEDED = ("SOURCE_PRIVATE_INGRESS", "FORWARD_TO", "FORWARD_PRIVATE_TO")
@@ -31,7 +31,7 @@ def options(source, target, namespace, tenant):
     if missing := [name for name in NEEDED if not os.environ.get(name)]:
         pytest.skip(f"NOT TESTED: the cut-over. Set {', '.join(missing)}.")
     old = shipped("knops-export", "knops-export-all", "knops-shift", "knops-activate")
-    new = [*shipped("knops-import", "knops-import-all", "knops-activate"), CRON_JOBS]
+    new = [*shipped("knops-import", "knops-import-all", "knops-checks", "knops-activate"), CRON_JOBS]
     return {
         "source": {"kubeconfig": tenant(source, namespace, old)},
         "target": {"kubeconfig": tenant(target, namespace, new)},
@@ -49,8 +49,8 @@ def with_variable(name, value):
     return {"json_patch": [{"op": "add", "path": path, "value": [{"name": name, "value": value}]}]}
 
 
-def play(name, options, run=playbook.succeed):
-    output = run(name, timeout=900, **{f"migrate_{option}": value for option, value in options.items()})
+def play(name, options, run=playbook.succeed, timeout=900):
+    output = run(name, timeout=timeout, **{f"migrate_{option}": value for option, value in options.items()})
     print(output)
     return output
 
@@ -104,7 +104,7 @@ def test_a_shop_moves_there_and_back(source, target, namespace, image, source_in
         thing("CronJob", "report", apiVersion="batch/v1", spec=every_minute),
     ):
         source.create(obj, namespace)
-    options |= {"include": ["all"], "include_kinds": ["CronJob"]}
+    options |= {"include": ["all"], "include_kinds": ["CronJob"], "checks": [{"contains": '"CLUSTER"'}]}
     inside = Ingress(source, os.environ["SOURCE_PRIVATE_INGRESS"])
     await_tick(source, namespace)
     before = state(source, namespace)
@@ -175,3 +175,18 @@ def test_a_shift_that_is_cut_off_at_any_write_loses_no_request(
                 break
 
     assert write > 3 and load.lost == []
+
+
+@pytest.mark.timeout(5400)
+def test_forwarders_take_turns_in_a_cluster_with_little_room(source, target, namespace, image, source_ingress, options):
+    services, room = map(int, os.environ.get("TEST_FORWARDER_ROOM", "3/3").split("/"))
+    names, asleep = [f"app{number}" for number in range(services)], {"autoscaling.knative.dev/initial-scale": "0"}
+    side_by_side(lambda name: source.deploy(namespace, name, image, annotations=asleep), names)
+    source.create(thing("ResourceQuota", "room", spec={"hard": {"pods": str(room)}}), namespace)
+    source.wait("ResourceQuota", namespace, "room", lambda found: found.get("status", {}).get("used"))
+
+    output = play("cutover.yml", options | {"steps": [10, 100], "start_pods": False}, timeout=5000)
+
+    assert "waiting for room for pods" in output and f"{services} updated" in output
+    until(lambda: not source.list("Pod", namespace), "the forwarders to scale to zero", 300)
+    assert where(source_ingress.get(namespace, names[0])) == "new"

@@ -31,7 +31,7 @@ class Release:
 
     @classmethod
     def unpacked(cls, version, folder):
-        command = ["git", "archive", COMMITS[version], "collections", "plugins", "tests/support/modules.py"]
+        command = ["git", "archive", COMMITS[version]]
         archive = subprocess.run(command, cwd=ROOT, capture_output=True)
         if archive.returncode:
             pytest.skip(f"NOT TESTED: release {version}. This clone lacks the commit {COMMITS[version]}.")

@@ -11,6 +11,7 @@ import pytest
 from tests.cluster.programs import cache
 from tests.playbooks.running import ROOT, changed, run
 from tests.release import awx_api
+from tests.support.runbook import Runbook
 
 # This release of the "ansible" package holds awx.awx 24.6.1.
 ANSIBLE = "11.13.0"
@@ -44,11 +45,13 @@ def test_configure_creates_everything_once(collections, tmp_path):
         env["ANSIBLE_DEPRECATION_WARNINGS"] = 0
         command = ["ansible-playbook", ROOT / "awx/configure.yml"]
         assert "Set knative_awx_scm_url, " in run(tmp_path, *command, env=env, fails=True)
-        run(tmp_path, *command, "-e", json.dumps(SETTINGS), env=env)
+        (tmp_path / "awx").symlink_to(ROOT / "awx")
+        page = Runbook("awx.md", tmp_path, {"shop": "shop"}, env)
+        page.follow("2.")
         (credential,) = awx.find("credentials", name="Knative source cluster")
         credential["inputs"] = {"kubeconfig": "entered in AWX"}
         before = copy.deepcopy(vars(awx))
-        assert changed(run(tmp_path, *command, "-e", json.dumps(SETTINGS), env=env)) == 0
+        assert changed(page.follow("2.")) == 0
         assert vars(awx) == before
         later = copy.deepcopy(awx)
     check_a_later_run(later, command, env, tmp_path)
@@ -114,7 +117,10 @@ def check_a_later_run(awx, command, env, folder):
 
 
 def test_the_execution_environment_has_our_requirements(tools, tmp_path):
-    run(tmp_path, tools / "ansible-builder", "create", "--file", ROOT / "awx/execution-environment.yml")
+    (tmp_path / "awx").symlink_to(ROOT / "awx")
+    # The page's command, up to the step that needs a container engine.
+    words = {"ansible-builder build": f"{tools}/ansible-builder create", "--tag registry.example.com/knative-ee:1": ""}
+    Runbook("awx.md", tmp_path, words, {}).follow("1.")
     assert (tmp_path / "context/_build/requirements.txt").read_text() == (ROOT / "meta/ee-requirements.txt").read_text()
     assert "git-core" in (tmp_path / "context/_build/bindep.txt").read_text()
 

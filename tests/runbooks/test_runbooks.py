@@ -46,7 +46,7 @@ def test_cutting_over(runbook, source, target, namespace, proxy):
     deploy_shop(source, namespace)
     old = proxy(source)
     Forwarders(old)
-    book = runbook("cut-over.md", old=old, new=target)
+    book = runbook("move.md", old=old, new=target)
     # No image is pulled here, and no request flows.
     book.files["move.yml"] += "migrate_forwarder_image: dev.local/caddy:2\nmigrate_watch_seconds: 0\n"
     assert re.search(rf"WAVES +1: {namespace}/catalog\s+2: {namespace}/web", book.follow("1."))
@@ -73,14 +73,16 @@ def test_a_standby(runbook, source, target, namespace):
     def consumers():
         return [cluster.get("KafkaSource", namespace, "orders")["spec"]["consumers"] for cluster in (source, target)]
 
-    book = runbook("fail-over.md", prod=source, standby=target)
+    book = runbook("standby.md", prod=source, standby=target)
     book.follow("1.")
     delete(source, namespace, "sale")
-    assert f"{namespace}/sale" in book.follow("2.", fails=True)
+    compared = book.follow("2.", fails=True)
+    assert f"{namespace}/sale" in compared and f"Last matched: 3 Service(s) of {namespace} matched prod" in compared
     book.follow("1.")
     assert (set(target.snapshots(namespace)), consumers()) == ({"catalog", "web"}, [2, 0])
 
-    assert "is still active at the source" in book.follow("3.")
+    activated = book.follow("3.")
+    assert "is still active at the source" in activated and "Last matched: 2 Service(s)" in activated
     assert consumers() == [2, 2]
     target.deploy(namespace, "web", "dev.local/web:hotfix")
     target.patch("ConfigMap", namespace, "settings", {"data": {"MODE": "degraded"}})
@@ -98,37 +100,46 @@ def test_a_standby(runbook, source, target, namespace):
     book.assert_followed_whole()
 
 
-def test_recovering_from_a_disaster(runbook, source, target, namespace, tmp_path):
+def test_backing_up_and_restoring(runbook, source, target, namespace, tmp_path):
     deploy_shop(source, namespace)
     run(tmp_path, "git", "init", "--bare", "remote.git")
-    book = runbook("disaster-recovery.md", prod=source, spare=target)
+    book = runbook("backup.md", prod=source, spare=target)
     book.words["git@git.example.com:ops/backups.git"] = tmp_path / "remote.git"
+    book.files["recovery.yml"] += f"migrate_origin: {namespace}\n"
     book.follow("1.")
-    assert "Verdict: passed" in book.follow("2.")
-    book.follow("3.")
+    book.env["GIT_COMMITTER_DATE"] = "2026-03-17T02:00:00"
+    book.follow("2.")
+    assert "Verdict: passed" in book.follow("3.")
+    book.follow("4.")
     assert target.snapshot(namespace, "catalog").split == SPLIT
     assert target.get("Secret", namespace, "keys")["data"] == source.get("Secret", namespace, "keys")["data"]
-    book.assert_followed_whole()
 
-
-def test_restoring_one_service(runbook, source, namespace, tmp_path):
-    deploy_shop(source, namespace)
-    run(tmp_path, "git", "init", "--bare", "remote.git")
-    book = runbook("one-service.md", prod=source)
-    book.words["git@git.example.com:ops/backups.git"] = tmp_path / "remote.git"
     (tmp_path / "shop.key").unlink()
-    book.env["GIT_COMMITTER_DATE"] = "2026-03-17T02:00:00"
-    book.follow("1.")
     delete(source, namespace, "catalog")
     source.deploy(namespace, "web", "dev.local/web:2")
     book.env["GIT_COMMITTER_DATE"] = "2026-03-18T02:00:00"
-    book.follow("1.")
-
-    assert re.search(rf"2026-03-18 .*{namespace}/catalog removed", book.follow("2."))
-    assert "catalog-00001" in (tmp_path / "catalog.html").read_text()
-    book.follow("3.")
+    book.follow("2.")
+    assert re.search(rf"2026-03-18 .*{namespace}/catalog removed", book.follow("Restore one"))
     assert source.snapshot(namespace, "catalog").split == SPLIT
     assert served(source, namespace, "web") == [("dev.local/web:2", 100, "")]
+    book.assert_followed_whole()
+
+
+def test_the_first_migration_and_handing_over_to_git(runbook, source, target, namespace):
+    deploy_shop(source, namespace)
+    runbook("../README.md", old=source, new=target).follow("Your first migration")
+    before = target.snapshots(namespace)
+    assert before["catalog"].split == SPLIT
+
+    book = runbook("git.md", new=target)
+    assert "catalog-00001" in book.follow("1.")
+    assert "catalog serverside-applied" in book.follow("2.")
+    for name, found in before.items():
+        now = target.get("Service", namespace, name)
+        assert (now["spec"], now["metadata"]["generation"]) == (
+            found.service["spec"],
+            found.service["metadata"]["generation"],
+        )
     book.assert_followed_whole()
 
 
@@ -165,18 +176,17 @@ def test_leaving_a_registry(runbook, source, target, namespace, tmp_path):
             (f"{new.address}/team/cart@{digest}", *rest) for digest, (_, *rest) in zip(digests, before, strict=True)
         ]
 
-        book = runbook("leaving-a-registry.md", old=source, new=target, prod=source)
+        book = runbook("images.md", old=source, new=target, prod=source)
         book.words |= {"old.example": old.address, "new.example": new.address}
         # These registries speak plain HTTP, unlike the page's.
         book.files["registry.yml"] += f"migrate_insecure_registries: {json.dumps([old.address, new.address])}\n"
         skopeo = registries.skopeo_environment(tmp_path)
         book.env |= skopeo | {"PATH": os.pathsep.join([book.env["PATH"], skopeo["PATH"]])}
 
-        book.follow("1.")
-        book.follow("2.")
+        book.follow("Within one")
         assert served(source, namespace, "cart") == moved
         assert [new.pull("team/cart", digest) for digest in digests] == [{"amd64": "1"}, {"amd64": "2"}]
-        assert changed(book.follow("3.")) == 1
+        assert changed(book.follow("Go back")) == 1
         assert served(source, namespace, "cart") == before
         book.follow("While you move")
         assert served(target, namespace, "cart") == moved

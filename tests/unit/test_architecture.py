@@ -47,7 +47,8 @@ def test_only_the_folder_kinds_spells_the_name_of_a_kind():
 
 def test_each_problem_has_a_code_that_the_manual_lists():
     made = [call for _path, call in nodes(ast.Call) if ast.unparse(call.func) in ("Problem", "Problem.of")]
-    listed = re.findall(r"`([a-z-]+)`", (ROOT / "docs/errors.md").read_text().partition("## Codes")[2])
+    first_cells = re.findall(r"^\| (`.*?) \|", (ROOT / "docs/errors.md").read_text(), re.MULTILINE)
+    listed = re.findall(r"`([a-z-]+)`", " ".join(first_cells))
 
     assert {call.args[0].value for call in made} == set(listed)
 

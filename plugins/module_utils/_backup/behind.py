@@ -10,7 +10,7 @@ from dataclasses import replace
 from .._core.lists import shortened, some
 from .._core.objects import SERVING_GROUP, Key
 from .._core.problem import Effect, Problem
-from .._kinds import category, handler_of
+from .._kinds import api, category, handler_of
 from .._kinds.service_account import is_default_account
 
 _NAMED = 8
@@ -59,15 +59,10 @@ def not_included(keys: Iterable[Key], words: Collection[str]) -> list[Key]:
         key
         for key in keys
         if category(key) not in words
-        and (handler_of(key).include or _may_be_a_source(key))
+        and (handler_of(key).include or api.is_foreign(key.group))
         and handler_of(key).namespaced
         and not is_default_account(key)
     ]
-
-
-def _may_be_a_source(key: Key) -> bool:
-    """Anybody may define a kind of event source, but not in one of Kubernetes' own groups."""
-    return "." in key.group and not key.group.endswith(".k8s.io")
 
 
 def left_behind(keys: Iterable[Key], way_out: str) -> Problem:

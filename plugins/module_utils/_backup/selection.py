@@ -150,8 +150,11 @@ def choose(bundle: Bundle, selection: Selection, where: str) -> list[Workload]:
     ]
 
 
-def select(bundle: Bundle, selection: Selection) -> Bundle:
-    """The selected workloads of a file, with the objects that belong with them."""
+def select(bundle: Bundle, selection: Selection, *, has_target: bool = False) -> Bundle:
+    """The selected workloads of a file, with the objects that belong with them.
+
+    With has_target, the caller names what include leaves out, once it knows what the target has.
+    """
     standing_alone = _standing_alone(bundle, selection)
     _check_namespaces(bundle, selection, standing_alone)
     workloads = choose(bundle, selection, "the backup")
@@ -179,7 +182,7 @@ def select(bundle: Bundle, selection: Selection) -> Bundle:
         namespaces={name: namespace.portable(labels) for name, labels in bundle.namespaces.items() if name in kept},
         namespace_annotations={name: notes for name, notes in bundle.namespace_annotations.items() if name in kept},
         warnings=warnings,
-        left_behind=[*bundle.left_behind, *_left_behind(belonging, objects, selection)],
+        left_behind=[*bundle.left_behind, *_left_behind(belonging, objects, selection, has_target)],
     )
 
 
@@ -220,10 +223,10 @@ def _included(objects: list[Object], workloads: list[Workload], roots: list[Key]
     return Graph(allowed).objects_with(workloads, filter(selection.names_kind, roots))
 
 
-def _left_behind(belonging: list[Object], taken: list[Object], selection: Selection) -> list[Problem]:
+def _left_behind(belonging: list[Object], taken: list[Object], selection: Selection, has_target: bool) -> list[Problem]:
     keys = set(map(key_of, taken))
     left = [obj for obj in belonging if key_of(obj) not in keys]
-    words = INCLUDES if selection.include is None else selection.include
+    words = INCLUDES if selection.include is None or has_target else selection.include
     problems = behind.not_in_include(behind.not_included((key_of(obj) for obj in left if include_word(obj)), words))
     if others := [key_of(obj) for obj in left if not include_word(obj)]:
         kinds = ",".join(sorted({key.kind for key in others}))

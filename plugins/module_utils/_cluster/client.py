@@ -11,15 +11,15 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from .._core.errors import KnopsError
-from .._core.http_requests import check_request
+from .._core.http_requests import check_request, quoted
 from .._core.objects import Key, Object, dig, key_of
 from .._core.parallel import each
-from .._kinds import api
+from .._kinds import api, is_always_derived
 from .._kinds.api import Kind
-from . import retry, service_proxy
+from . import retry
 from .errors import ApiError
 from .exchange import Exchange, ProxyReply, Request
 from .login import connection
@@ -250,7 +250,10 @@ class Cluster:
         A redirect is not followed, and the body is cut at 1 MiB. No reply at all is an ApiError with status 0.
         """
         check_request(method, path, headers)
-        url_path = service_proxy.url_path(namespace, service, port, path, kind)
+        # The request carries our credentials, so nothing may turn it into one to the API server itself.
+        if not namespace or not service:
+            raise ValueError("a proxied request needs a namespace and a Service")
+        url_path = f"{kind.path(namespace, service)}:{quote(str(port), safe='')}/proxy/{quoted(path.removeprefix('/'))}"
         action = f"send a request to {namespace}/{service}"
         return self._exchange.proxied(
             Request(method, url_path, action, body, headers=headers, wait_seconds=wait_seconds, repeatable=False)
@@ -281,6 +284,13 @@ class Cluster:
                     found.setdefault((kind.group, kind.name), (kind, bool(resource.get("namespaced"))))
         return dict(found.values())
 
+    @property
+    def authored_kinds(self) -> list[Kind]:
+        """Those in namespaces that a person may have written."""
+        return [
+            kind for kind, is_namespaced in self.every_kind.items() if is_namespaced and not is_always_derived(kind)
+        ]
+
     def _in_discovery(self, reply: Object) -> Iterator[tuple[str, Object]]:
         """Before Kubernetes 1.27, the reply has only the API versions, and each takes a request of its own."""
         old = [version["groupVersion"] for group in reply.get("groups") or [] for version in group["versions"]]
@@ -304,6 +314,16 @@ class Cluster:
         if kind in api.CORE.values():
             return True
         return any(r["name"] == kind.plural and r.get("namespaced") for r in self.resources(kind.api_version))
+
+    def allows(self, attributes: Mapping[str, str]) -> bool:
+        review = {"apiVersion": api.ACCESS_REVIEW.api_version, "kind": api.ACCESS_REVIEW.name}
+        answer = self.create(api.ACCESS_REVIEW, review | {"spec": {"resourceAttributes": attributes}})
+        return bool(answer["status"].get("allowed"))
+
+    @functools.cached_property
+    def may_do_anything(self) -> bool:
+        """For an administrator, this one question answers all the others."""
+        return self.allows({"verb": "*", "group": "*", "resource": "*"})
 
     def require_knative(self) -> None:
         if not self.find_kind(api.SERVICE.api_version, "Service"):

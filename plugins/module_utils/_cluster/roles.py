@@ -28,7 +28,7 @@ def way_out(cluster: str, rights: Iterable[tuple[str, str, str]]) -> str:
             if verb in rule["verbs"] and group in rule["apiGroups"] and {resource, "*"} & set(rule["resources"])
         )
         found.add(next(giving, "a rule of your own" if roles else "the roles"))
-    return f"Ask for {' and '.join(sorted(found)) or 'the roles'}, as docs/rights.md says"
+    return f"Ask for {' and '.join(sorted(found)) or 'the roles'}, as docs/access.md says"
 
 
 @functools.cache

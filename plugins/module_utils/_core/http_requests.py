@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from .errors import KnopsError
 
@@ -14,6 +14,10 @@ _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _RESERVED_HEADER = re.compile(
     r"(proxy-)?authorization|impersonate-.*|x-remote-.*|connection|upgrade|content-length|transfer-encoding"
 )
+
+
+def quoted(path: str) -> str:
+    return quote(path, safe="/%:@!$&'()*+,;=?", errors="replace")
 
 
 def is_login(header: str) -> bool:

@@ -23,7 +23,7 @@ INITIAL_SCALE = ("autoscaling.knative.dev/initial-scale", "autoscaling.knative.d
 MIN_SCALE = ("autoscaling.knative.dev/min-scale", "autoscaling.knative.dev/minScale")
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
-# docs/restore.md says what each of ours holds.
+# docs/how-it-works.md says what each of ours holds.
 OURS = "knops.knative/"
 HOLD = OURS + "hold"
 UNDO = OURS + "undo"
@@ -38,7 +38,6 @@ SOURCE_CREATOR = OURS + "source-creator"
 SOURCE_LAST_MODIFIER = OURS + "source-last-modifier"
 SOURCE = OURS + "source"
 PUBLISH = OURS + "publish"
-# docs/cut-over.md has these.
 SHIFT = OURS + "shift"
 DORMANT = OURS + "dormant"
 ACTIVATED = OURS + "activated"

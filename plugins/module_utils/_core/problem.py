@@ -53,7 +53,9 @@ class Problem:
         return str(KnopsError(self.cause, self.way_out))
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.field}: {self.message}" if self.place else self.message
+        """An error ends in its code, by which docs/errors.md has it."""
+        text = f"{self.place}: {self.field}: {self.message}" if self.place else self.message
+        return f"{text} [{self.code}]" if self.effect.blocks else text
 
     def as_finding(self) -> Object:
         """As kn_validate and kn_info return it."""

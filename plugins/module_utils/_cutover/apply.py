@@ -15,7 +15,6 @@ from .._core.progress import Progress
 from .._kinds.api import Kind
 
 _ATTEMPTS = 4
-_PAUSE_SECONDS = 0.25
 
 
 def edit(cluster: Cluster, kind: Kind, key: Key, change: Callable[[Object], Object]) -> Object:
@@ -31,7 +30,7 @@ def edit(cluster: Cluster, kind: Kind, key: Key, change: Callable[[Object], Obje
     raise KnopsError("it has been deleted meanwhile")
 
 
-def wait(key: Key, awaited: Callable[[], str | None], seconds: int, progress: Progress) -> None:
+def wait(key: Key, awaited: Callable[[], str | None], seconds: int, progress: Progress, pause: float = 0.25) -> None:
     deadline = time.monotonic() + seconds
     try:
         while reason := awaited():
@@ -40,6 +39,6 @@ def wait(key: Key, awaited: Callable[[], str | None], seconds: int, progress: Pr
                     f"gave up after {seconds} s of waiting for {reason}", "Mend that, or raise wait_timeout"
                 )
             progress.awaits(key.title, reason)
-            time.sleep(_PAUSE_SECONDS)
+            time.sleep(pause)
     finally:
         progress.awaits(key.title, None)

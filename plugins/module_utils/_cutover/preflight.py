@@ -28,7 +28,7 @@ def reading_as(role: str) -> Iterator[None]:
 
 
 def _without(role: str, error: KnopsError) -> KnopsError:
-    return KnopsError(error.cause, f"Ask for the role {role} in rbac/cutover.yaml, as docs/rights.md says")
+    return KnopsError(error.cause, f"Ask for the role {role} in rbac/cutover.yaml, as docs/access.md says")
 
 
 def approved(facts: object, expected: str | None) -> str:

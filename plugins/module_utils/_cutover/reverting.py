@@ -13,5 +13,5 @@ def refuse_reverted(obj: Object) -> None:
     if (manager := ownership.manager(obj)) and annotation(obj, names.NOT_REVERTED) != "true":
         raise KnopsError(
             f"{manager} manages it, and would revert the change",
-            f"Pause that, as docs/cut-over.md shows, and then give it the annotation {names.NOT_REVERTED}=true",
+            f"Pause that, as docs/move.md shows, and then give it the annotation {names.NOT_REVERTED}=true",
         )

@@ -48,7 +48,8 @@ def isolated(bundle: Bundle, origin: str, is_closed: bool, places: dict[str, str
     # Several namespaces may go into one, which needs the policy once.
     homes = {new: old for old, new in places.items()}.values()
     policies = [_policy(name, sorted(set(places.values()))) for name in homes] if is_closed else []
-    labels = {name: bundle.namespaces.get(name, {}) | {MADE_BY: origin} for name in places if name != "*"}
+    # The objects that name no namespace have the place "*".
+    labels = {name.strip("*"): bundle.namespaces.get(name, {}) | {MADE_BY: origin} for name in places}
     return replace(bundle, objects=[*objects, *policies], namespaces=labels, coverage=None)
 
 

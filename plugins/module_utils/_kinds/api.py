@@ -90,3 +90,8 @@ USERS = {
     SECRET: (*_WITH_PODS, SERVICE_ACCOUNT, DOMAIN_MAPPING, INGRESS),
     CORE_SERVICE: (INGRESS,),
 }
+
+
+def is_foreign(group: str) -> bool:
+    """Anybody may define a kind, such as an event source, but not in one of Kubernetes' own groups."""
+    return "." in group and not group.endswith(".k8s.io")

@@ -26,6 +26,9 @@ CONNECTION: Object = {
     "impersonate_groups": _WORDS,
 }
 
+# A second one.
+CLUSTER: Object = {"type": "dict", "options": CONNECTION}
+
 SELECTION: Object = {
     "namespaces": _WORDS,
     "names": _WORDS,
@@ -65,13 +68,23 @@ TRANSFORM: Object = {
 # What kn_import restores and kn_verify expects.
 WANTED: Object = {
     **SOURCE,
-    **READING,
     **SELECTION,
     **TRANSFORM,
-    "source": {"type": "dict", "options": CONNECTION},
     "identity": {"type": "str", "no_log": True},
     "pin_digests": {"type": "bool", "default": True},
     "on_operator_owned": {"type": "str", "choices": ["skip", "detach", "fail"], "default": "skip"},
+}
+
+# What decides the plan of an import.
+PLANNING: Object = {
+    "create_namespace": {"type": "bool", "default": True},
+    "on_conflict": {"type": "str", "choices": ["fail", "rename", "skip", "replace"], "default": "fail"},
+    "origin": {"type": "str", "default": "default"},
+    "on_target_changed": {"type": "str", "choices": ["overwrite", "keep", "fail"]},
+    "overwrite": {"type": "bool", "default": False},
+    "images": {"type": "str", "choices": ["skip", "check", "copy"], "default": "skip"},
+    "insecure_registries": {"type": "list", "elements": "str"},
+    "overwrite_tags": {"type": "bool", "default": False},
 }
 
 CHECKS: Object = {
@@ -83,6 +96,8 @@ OUTPUT: Object = {
     "dest": {"type": "path"},
     "layout": {"type": "str", "choices": ["file", "tree"], "default": "file"},
     "format": {"type": "str", "choices": list(WRITERS), "default": "bundle"},
+    "recipients": _WORDS,
+    "plaintext_secrets": {"type": "bool", "default": False},
 }
 
 REPORTING: Object = {

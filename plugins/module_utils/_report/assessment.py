@@ -99,7 +99,8 @@ def _messages(result: Object, effect: str) -> list[str]:
 
 def sentence(finding: Object) -> str:
     """A finding about one field does not name its object in its message."""
-    return f"{title(finding)}: {finding['field']}: {finding['message']}" if finding["field"] else finding["message"]
+    place = f"{title(finding)}: {finding['field']}: " if finding["field"] else ""
+    return f"{place}{finding['message']}" + (f" [{finding['code']}]" if finding["severity"] == "error" else "")
 
 
 def _numbered(result: Object) -> list[tuple[int, list[str]]]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass, field
-from datetime import datetime, timezone
 
+from .._core.clock import timestamp
 from .._core.objects import Object
 from .recovery import duration, recovery_facts
 
@@ -24,17 +24,13 @@ _NAMES = {
 }
 
 
-def _now() -> str:
-    return datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
 @dataclass(frozen=True)
 class Run:
     action: str
     check_mode: bool
     # As shown_options() returns them.
     options: Object = field(default_factory=dict)
-    time: str = field(default_factory=_now)
+    time: str = field(default_factory=timestamp)
 
     @property
     def is_preview(self) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from .._core.clock import now
 from .._core.errors import KnopsError
 from .._core.objects import Object
 from .._core.problem import Effect, Problem
@@ -25,7 +26,7 @@ from .preflight.prepare import prepare
 from .removal.feature import Removal
 from .restarts.feature import Restarts
 from .room.feature import RoomForPods
-from .run.context import Run, now
+from .run.context import Run
 from .run.signals import stop_on_signal
 from .run.tally import Tally
 from .settings import Settings, State

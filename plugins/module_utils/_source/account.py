@@ -11,7 +11,7 @@ from .._cluster.client import Cluster
 from .._core import names, selectors
 from .._core.bundle import Bundle, NotCopied, Workload
 from .._core.objects import Object, dig, key_of
-from .._kinds import api, conventions, handler_of, is_always_derived, pods
+from .._kinds import api, conventions, handler_of, pods
 from .._kinds.conventions import is_made_by_controller
 from .._kinds.role_binding import accounts_of
 from .._kinds.service_account import is_default_account
@@ -25,8 +25,7 @@ _BINDINGS = (api.ROLE_BINDING, api.CLUSTER_ROLE_BINDING)
 def take_account(cluster: Cluster, bundle: Bundle, namespaces: list[str]) -> tuple[list[NotCopied], list[str]]:
     """What is not copied, but for Serving's own kinds, and the resources that we may not list."""
     taken = {*map(key_of, bundle.objects), *edges.made_from(bundle.objects)}
-    served = [kind for kind, is_namespaced in cluster.every_kind.items() if is_namespaced]
-    kinds = [kind for kind in served if kind not in api.SERVING_KINDS and not is_always_derived(kind)]
+    kinds = [kind for kind in cluster.authored_kinds if kind not in api.SERVING_KINDS]
 
     def is_left(obj: Object) -> bool:
         return key_of(obj) not in taken and not _is_derived(obj)

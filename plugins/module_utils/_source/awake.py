@@ -10,7 +10,7 @@ from .._backup import dormancy
 from .._cluster.client import Cluster
 from .._cluster.errors import if_allowed
 from .._core import names, selectors
-from .._core.objects import Key, Object, dig, key_of
+from .._core.objects import SERVING_GROUP, Key, Object, dig, key_of
 from .._kinds import api, handler_of
 from .._kinds.api import Kind
 
@@ -70,9 +70,8 @@ class AwakeCluster(Cluster):
 
     def _held(self, kind: Kind, namespace: str) -> list[Object]:
         handler = handler_of(kind.key("", ""))
-        # Anybody may define a kind of source, but only in a group of their own.
-        is_foreign = "." in kind.group and not kind.group.endswith((".k8s.io", "serving.knative.dev"))
-        if handler.switch or not (handler.acts_alone or (is_foreign and not handler.include)):
+        may_be_a_source = api.is_foreign(kind.group) and kind.group != SERVING_GROUP and not handler.include
+        if handler.switch or not (handler.acts_alone or may_be_a_source):
             return []
         records = [record for key, record in list(self.records(namespace).items()) if kind.has(key)]
         return list(filter(None, map(dormancy.as_listed, records)))

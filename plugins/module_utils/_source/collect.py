@@ -20,6 +20,7 @@ from .._kinds import api
 from .._kinds.conventions import is_system_namespace
 from .._kinds.sink_binding import names_a_sink
 from .._references import calls, edges
+from .._references.graph import Graph
 from . import serving
 from .account import take_account
 from .companions import CompanionReader
@@ -100,11 +101,8 @@ class _Collector:
 
     def _chosen(self, where: str) -> set[Place]:
         """Select by the raw objects, so that a query sees their status."""
-        stubs = []
-        for parts in self._found.values():
-            if raw := parts.service_or_configuration:
-                revisions = [] if parts.service else [clean.revision(obj) for obj in parts.revisions.values()]
-                stubs.append(Workload(raw, revisions, 0, "", None))
+        authored = [parts for parts in self._found.values() if parts.service_or_configuration]
+        stubs = [_stub(parts, with_revisions=not parts.service) for parts in authored]
         routes = [parts.route for parts in self._found.values() if parts.route and not parts.service]
         return {(stub.namespace, stub.name) for stub in choose(Bundle(stubs, routes), self._selection, where)}
 
@@ -134,11 +132,7 @@ class _Collector:
             is_certain = any(host.is_certain for host in hosts if host.namespace == namespace)
             if "" not in self._scopes and not is_system_namespace(namespace):
                 self._read_for_callees(namespace, Need.WELCOME if is_certain else Need.FOR_ADVICE)
-        stubs = [
-            Workload(parts.service, [], 0, "", None, url=parts.service.get("status", {}).get("url", ""))
-            for parts in self._found.values()
-            if parts.service
-        ]
+        stubs = [_stub(parts, with_revisions=False) for parts in self._found.values() if parts.service]
         answering = calls.answering(Bundle(stubs, self._around))
         callees = {key for host in hosts for key in answering.get(host.key, [])}
         return {(key.namespace, key.name) for key in callees if not self._selection.excludes(key)}
@@ -169,11 +163,18 @@ class _Collector:
         namespaces = {*self._selection.namespaces, *(workload.namespace for workload in bundle.workloads)}
         others, not_listed = take_account(self._cluster, bundle, sorted(namespaces))
         routes = {key_of(parts.route) for parts in self._found.values() if parts.route and not parts.service}
-        serving = (alive | routes) - {*(workload.key for workload in bundle.workloads), *map(key_of, bundle.objects)}
-        others += [NotCopied(key) for key in serving if key.namespace in namespaces]
+        others += [NotCopied(key) for key in routes - set(map(key_of, bundle.objects)) if key.namespace in namespaces]
+        # The coverage names the Services that are left out, and those stand for what only they need.
+        theirs = self._belonging_with(alive - {workload.key for workload in bundle.workloads})
+        others = [entry for entry in others if entry.concern or entry.key not in theirs]
         return replace(
             coverage, not_copied=tuple(sorted(others)), not_listed=tuple(not_listed), namespace_uids=tuple(uids.items())
         )
+
+    def _belonging_with(self, keys: set[Key]) -> set[Key]:
+        stubs = [_stub(self._found[key.namespace, key.name], with_revisions=True) for key in keys]
+        routes = [parts.route for parts in self._found.values() if parts.route and not parts.service]
+        return set(Graph([*routes, *self._around]).belonging(stubs)) if stubs else set()
 
     def _coverage(self, left_out: set[Key]) -> Coverage:
         selection, options = self._selection, self._options
@@ -188,6 +189,13 @@ class _Collector:
             left_out=tuple(sorted(key.title for key in left_out)),
             unread=self._lister.unread,
         )
+
+
+def _stub(parts: ServiceParts, with_revisions: bool) -> Workload:
+    """Enough of a workload to select it and to follow its references, with its manifest as the cluster has it."""
+    raw = parts.service_or_configuration or {}
+    revisions = [clean.revision(obj) for obj in parts.revisions.values()] if with_revisions else []
+    return Workload(raw, revisions, 0, "", None, url=dig(raw, "status", "url") or "")
 
 
 def _exportable(place: Place, parts: ServiceParts, revisions: set[Key], warnings: list[str]) -> ServiceParts | None:

@@ -80,7 +80,6 @@ class CompanionReader:
             keys = graph.belonging(workloads, roots)
         supplied = {*map(key_of, taken), *edges.made_from(taken)}
         result.left_behind = behind.not_included((key for key in keys if key not in supplied), self._include)
-        result.problems += behind.not_in_include(result.left_behind)
         result.warnings += _limits(result.objects)
         return result
 

@@ -47,7 +47,7 @@ class Discovery:
         if definitions is not None:
             return [_kind_of(definition["spec"]) for definition in definitions]
         # A tenant cannot read CRDs, but every source's is also in the category "sources".
-        groups = [group for group in self._versions if "." in group and not group.endswith(".k8s.io")]
+        groups = filter(api.is_foreign, self._versions)
         served = self._served([version for group in groups for version in self._versions[group]])
         return [kind for kind, resource in served if "sources" in (resource.get("categories") or [])]
 

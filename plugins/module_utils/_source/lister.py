@@ -53,7 +53,7 @@ class Lister:
                 )
             elif error.status == 403 and need is Need.WELCOME:
                 self._unread[what] = (
-                    "We may not list {}, so any such object is left behind. docs/rights.md names the roles."
+                    "We may not list {}, so any such object is left behind. docs/access.md names the roles."
                 )
             elif error.status != 404 and (error.status, need) != (403, Need.FOR_ADVICE):
                 raise

@@ -63,12 +63,7 @@ def load(params: Object, default_namespace: str, progress: Progress, *, may_stay
     keys = {key: moves.key(key) for key in (*(w.key for w in before.workloads), *map(key_of, before.objects))}
     not_ready = {keys[key]: reason for key, reason in selected.not_ready.items() if keys[key] not in left_out}
     bundle = with_sources(bundle, keys, before.coverage)
-    # One problem for each, so that those which the target has can be dropped.
-    in_one = behind.not_in_include(selected.left_behind)
-    bundle = replace(bundle, left_behind=[problem for problem in bundle.left_behind if problem not in in_one])
     found = problems.find(before, bundle, moves, not_ready, selected.left_behind)
-    named = {problem.missing for problem in found}
-    found += [behind.one_not_included(key, new) for key in selected.left_behind if (new := moves.key(key)) not in named]
     covered = None
     if before.coverage:
         unrestored = [*selected.unselected, *(w.title for w in before.workloads if keys[w.key] in left_out)]
@@ -111,7 +106,7 @@ def _from_file(params: Object, progress: Progress) -> _Selected:
     selection = Selection.from_params(params)
     with progress.phase("reading the backup"):
         whole = read_bundle(params["src"], params) if params.get("src") else _given(params)
-    bundle = select(whole, selection)
+    bundle = select(whole, selection, has_target=True)
     taken = {*(workload.key for workload in bundle.workloads), *map(key_of, bundle.objects)}
     absent = (key for key in Graph(whole.objects).belonging(bundle.workloads) if key not in taken)
     return _Selected(

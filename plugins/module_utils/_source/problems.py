@@ -27,10 +27,12 @@ def warnings_of(export: ClusterExport) -> list[str]:
     return [str(problem) for problem in behind.summed_up(problems)]
 
 
-def find(before: Bundle, after: Bundle, moves: Moves, not_ready: dict[Key, str], named: list[Key]) -> list[Problem]:
+def find(
+    before: Bundle, after: Bundle, moves: Moves, not_ready: dict[Key, str], not_included: list[Key]
+) -> list[Problem]:
     """before is the bundle without the maps and patches. not_ready has the target's names, as the result does.
 
-    named has the objects that other warnings name as left behind.
+    not_included has the objects that a further word in include would take.
     """
     originals = {moves.key(key_of(obj)): obj for obj in before.objects}
     problems = [
@@ -46,7 +48,11 @@ def find(before: Bundle, after: Bundle, moves: Moves, not_ready: dict[Key, str],
         problems += handler_of(key_of(obj)).cautions(obj, originals.get(key_of(obj), obj))
     problems += [*_without_helm_record(after), *_mesh_revisions(after), *_pull_secrets(after)]
     problems += [*_calls(before, after, moves), *_sinks(after)]
-    return [*problems, *_not_copied(before, moves, {*named, *(p.missing for p in problems if p.missing)})]
+    named = {problem.missing for problem in problems if problem.missing}
+    problems += _not_copied(before, moves, named.union(not_included))
+    return problems + [
+        behind.one_not_included(key, new) for key in not_included if (new := moves.key(key)) not in named
+    ]
 
 
 def _not_copied(before: Bundle, moves: Moves, named: set[Key]) -> Iterator[Problem]:

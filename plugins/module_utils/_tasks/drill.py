@@ -9,6 +9,8 @@ from dataclasses import replace
 from .._backup import matched
 from .._backup.formats import native
 from .._backup.wanted import Wanted
+from .._core.bundle import Bundle
+from .._core.clock import now
 from .._core.errors import KnopsError
 from .._core.lists import some
 from .._core.objects import Object, key_of
@@ -17,7 +19,6 @@ from .._drill import apply, plan
 from .._module import options
 from .._module.run import Call
 from .._restore.pipeline import INTERRUPTED, read_options
-from .._restore.run.context import now
 from .._restore.run.signals import stop_on_signal
 from .._restore.target.apply import TargetCluster
 from .._source.load import load
@@ -36,6 +37,8 @@ def drill(call: Call, progress: Progress) -> Object:
             raise KnopsError("No Service of the backup is selected", "check namespaces and names")
         places = plan.scratch_namespaces(wanted, params["namespace_map"], secrets.token_hex(3))
         lent = set(places.values()) if params["namespace_map"] else set()
+        copy = plan.isolated(wanted.before_maps, origin, params["network"] == "closed", places)
+        apply.require_removal(cluster, lent, copy.objects)
         apply.refuse_in_use(cluster, origin, lent, set(map(key_of, wanted.bundle.objects)))
         # What a killed drill has left. Namespaces of its own are not in the way, so nothing waits for those.
         left = [] if call.check_mode else apply.clear(cluster, origin, lent, seconds if lent else 0, progress)
@@ -43,7 +46,7 @@ def drill(call: Call, progress: Progress) -> Object:
             raise KnopsError(f"An earlier drill has left {some(left)}, which is not gone yet", "Look at its finalizers")
     began, result = progress.seconds(), {}
     try:
-        result = restore(replace(call, params=_for_import(params, wanted, places)), progress, notes_match=False)
+        result = restore(replace(call, params=_for_import(params, copy, places)), progress, notes_match=False)
     finally:
         if not call.check_mode:
             is_interrupted = not result or INTERRUPTED.cause in result.get("msg", "")
@@ -56,8 +59,7 @@ def drill(call: Call, progress: Progress) -> Object:
     return _judged(result, params, wanted, began, call.check_mode)
 
 
-def _for_import(params: Object, wanted: Wanted, places: dict[str, str]) -> Object:
-    copy = plan.isolated(wanted.before_maps, params["origin"], params["network"] == "closed", places)
+def _for_import(params: Object, copy: Bundle, places: dict[str, str]) -> Object:
     return (params | dict.fromkeys(options.SELECTION)) | {
         "src": None,
         "bundle": native.to_document(copy),

@@ -4,11 +4,11 @@
 from __future__ import annotations
 
 import os
-from datetime import datetime, timezone
 
 from .._backup import matched, sealing
 from .._backup.formats import native, tree, tree_index, write
 from .._core.bundle import Bundle
+from .._core.clock import now
 from .._core.errors import KnopsError
 from .._core.lists import some
 from .._core.objects import Object, key_of
@@ -28,7 +28,7 @@ def export(call: Call, progress: Progress) -> Object:
     params, dest = call.params, call.params.get("dest")
     options = ExportOptions.from_params(params)
     _check(params, options)
-    read_at = datetime.now(timezone.utc)
+    read_at = now()
     with AwakeCluster(params, "cluster") as cluster, progress.phase("reading the cluster"):
         found = collect(cluster, options)
     bundle = found.bundle

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from .._backup import matched
+from .._core.clock import now
 from .._core.errors import KnopsError
 from .._core.objects import Object
 from .._core.outcome import Outcome
@@ -14,7 +15,6 @@ from .._report.differences import summed_up
 from .._restore import pipeline
 from .._restore.apply import last_match
 from .._restore.plan.import_plan import ImportPlan
-from .._restore.run.context import now
 from .._restore.run.tally import Tally
 from .._restore.services.apply.release import Released, release_holds
 from .._restore.settings import State

@@ -227,7 +227,9 @@ argument_specs:
             description: The branch to use instead of the default one. For reading, also a tag or a commit.
             type: str
           migrate_git_at:
-            description: A date or time. The backup in git is read as it was then. Only for reading.
+            description: >-
+              Read the backup in git as it was then, such as V(2026-03-17), V(2026-03-17T14:30Z) or V(last tuesday). A day
+              counts to its end, and a time without a zone is this machine's.
             type: str
       migrate_layout:
         description: One file, or a folder with a file for each Service. V(tree) by default in git, else V(file).

@@ -147,6 +147,26 @@ def test_a_run_that_is_cut_off_at_any_write_is_finished_or_taken_back(shift):
         assert write > 3
 
 
+def test_a_forwarder_is_held_to_a_pod_only_while_a_step_is_watched(shift, source, namespace):
+    def least():
+        found = source.snapshot(namespace, "app").revisions
+        (notes,) = [obj["metadata"]["annotations"] for name, obj in found.items() if "forwarder" in name]
+        return notes["autoscaling.knative.dev/min-scale"]
+
+    while_watched = set()
+    shift.link.after = lambda request: request.path.endswith("/metrics") and while_watched.add(least())
+    for percent in (10, 50):
+        shift.to(percent)
+        assert (while_watched, least()) == ({"1"}, "0")
+
+    # This run is cut off once it has woken the forwarder.
+    shift.link.reset()
+    shift.link.cut_from(2, faults.FORBIDDEN)
+    assert shift.attempt(100)["failed"] and least() == "1"
+    shift.link.reset()
+    assert shift.to(50)["changed"] and least() == "0"
+
+
 def test_a_missing_right_names_the_role(shift, source, namespace, tenant, proxy):
     shift.link = proxy(tenant(source, namespace, shipped("knops-export", "knops-export-all")))
 

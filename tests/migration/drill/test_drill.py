@@ -11,6 +11,7 @@ import pytest
 from tests.playbooks.running import play
 from tests.playbooks.test_metrics import SUCCESS, gauges
 from tests.support import modules
+from tests.support.forwarders import shipped
 from tests.support.knative import LATEST, VISIBILITY, to
 from tests.support.move import thing
 
@@ -130,3 +131,23 @@ def test_the_playbook_drills_a_backup_in_git_and_knows_when_it_last_matched(sour
     assert found["knops_drill_backup_age_seconds"] < 900 and found["knops_drill_recovery_seconds"] > 0
     assert (found["knops_run_success"], found["created"], SUCCESS in found) == (1, 1, True)
     assert "Its backups are clusters/prod" in play(tmp_path, "drill.yml", fails=True, **drilling | {"file": "prod"})
+
+
+def test_a_file_that_names_no_namespace_leaves_none_behind(target, namespace, move, tmp_path):
+    spec = {"template": {"spec": {"containers": [{"image": "dev.local/cart:1"}]}}}
+    (tmp_path / "cart.json").write_text(json.dumps(thing("Service", "cart", spec=spec)))
+
+    result = modules.succeed("_drill", **move.options(src=tmp_path / "cart.json", origin=namespace[-20:]))
+
+    (home,) = {service["namespace"] for service in result["services"]}
+    assert home.startswith("drill-default-") and target.get("Namespace", None, home) is None
+
+
+def test_a_drill_that_could_not_remove_its_copy_makes_none(target, namespace, backup, tenant, proxy):
+    target.ensure_namespace(namespace)
+    may_create = {"apiGroups": [""], "resources": ["namespaces"], "verbs": ["get", "create"]}
+    link = proxy(tenant(target, namespace, shipped("knops-import"), cluster_rules=[may_create]))
+
+    said = modules.fail("_drill", kubeconfig=link.kubeconfig, src=backup)["msg"]
+
+    assert "delete namespaces, list namespaces" in said and "namespace_map" in said and link.writes == []

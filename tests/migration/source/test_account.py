@@ -48,6 +48,16 @@ def test_what_stays_behind_is_named_live_and_from_a_backup_until_the_target_has_
     assert not_copied(move.run(include_kinds=["Gadget"])) == expected[:1]
 
 
+def test_what_was_left_out_on_purpose_gets_no_advice(source, namespace, move):
+    deploy(source, namespace, "web")
+    deploy(source, namespace, "legacy", "only-for-legacy")
+    source.create(thing("ConfigMap", "stray"), namespace)
+
+    (line,) = not_copied(move.run(exclude=["legacy"], check_mode=True))
+
+    assert line.startswith(f"Not copied: ConfigMap {namespace}/stray. ")
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_no_object_is_missing_from_the_account(source, new_namespace, made_up, seed):
     dice, namespaces, expected = random.Random(seed), [new_namespace() for _ in range((1, 2, 5)[seed])], set()

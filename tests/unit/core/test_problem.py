@@ -10,7 +10,7 @@ def test_a_problem_with_a_field_names_the_object_that_has_it():
     service, revision = Key("", "Service", "shop", "app"), Key("", "Revision", "shop", "app-1")
     problem = Problem("invalid-field", Effect.FAILS, "It is empty", "Fill it", service, "spec.image", revision)
 
-    assert str(problem) == "Revision shop/app-1: spec.image: It is empty. Fill it."
+    assert str(problem) == "Revision shop/app-1: spec.image: It is empty. Fill it. [invalid-field]"
     assert [problem.as_finding()[field] for field in ("code", "severity", "name")] == [
         "invalid-field",
         "error",

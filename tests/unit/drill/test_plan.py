@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 from ansible_collections.knops.knative.plugins.module_utils._backup import matched
 from ansible_collections.knops.knative.plugins.module_utils._core.bundle import Bundle
+from ansible_collections.knops.knative.plugins.module_utils._core.clock import now
 from ansible_collections.knops.knative.plugins.module_utils._drill import plan
-from ansible_collections.knops.knative.plugins.module_utils._restore.run.context import now
 
 
 def made(version, kind, annotations=None, **spec):

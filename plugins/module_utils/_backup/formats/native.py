@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Our own format. docs/backup-format.md describes it, and every later release must open what this one writes."""
+"""Our own format. docs/formats.md describes it, and every later release must open what this one writes."""
 
 from __future__ import annotations
 

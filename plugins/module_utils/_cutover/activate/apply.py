@@ -4,11 +4,11 @@
 from __future__ import annotations
 
 import time
-from datetime import datetime, timezone
 
 from ..._backup import dormancy
 from ..._cluster.client import Cluster
 from ..._core import names, noted, patches
+from ..._core.clock import timestamp
 from ..._core.objects import Key, Object, annotation, dig, key_of, uid
 from ..._core.progress import Progress
 from ..._kinds import api
@@ -40,7 +40,7 @@ def _switch_on(cluster: Cluster, plan: Switching, switch: Switch) -> None:
     if not plan.is_write:
         return
     if switch.last_tick and not plan.was_active:
-        now = {"op": "add", "path": f"/status/{switch.last_tick}", "value": _now()}
+        now = {"op": "add", "path": f"/status/{switch.last_tick}", "value": timestamp()}
         cluster.patch_status(plan.kind, key.namespace, key.name, [now])
     edit(cluster, plan.kind, key, lambda obj: dormancy.switched(obj, on=True))
     edit(cluster, plan.kind, key, dormancy.awake)
@@ -71,12 +71,8 @@ def _release(cluster: Cluster, plan: Switching, record: Object) -> None:
 def mark(cluster: Cluster, service: Key, on: bool) -> None:
     def marked(obj: Object) -> Object:
         result = patches.draft(obj)
-        result["metadata"]["annotations"][names.ACTIVATED] = _now() if on else None
+        result["metadata"]["annotations"][names.ACTIVATED] = timestamp() if on else None
         return result
 
     edit(cluster, api.SERVICE, service, marked)
     edit(cluster, api.SERVICE, service, noted.untraced)
-
-
-def _now() -> str:
-    return datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")

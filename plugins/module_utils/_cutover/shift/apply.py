@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from ..._backup import shifted
 from ..._cluster.errors import ApiError
-from ..._core import names, noted
+from ..._core import names, noted, patches
 from ..._core.errors import KnopsError
 from ..._core.objects import Object, condition, dig, is_being_deleted, is_ready, key_of, uid
 from ..._core.progress import Progress
@@ -51,12 +51,17 @@ class Shifter:
     seconds: int = 0
 
     def run(self) -> None:
+        with self.source.cache.following(self.shift.key.namespace, self.shift.key.name):
+            self._run()
+
+    def _run(self) -> None:
         shift = self.shift
         if shift.is_step:
             self._step()
         elif not shift.percent and shift.is_write:
             self._take_back()
         elif shift.is_write:
+            self._scale(shift.in_use, is_watched=False)
             self._give(shift.in_use, shift.percent, watched=shift.percent)
             self._remove_forwarders()
         elif shift.percent == 100:
@@ -64,11 +69,15 @@ class Shifter:
 
     def _step(self) -> None:
         shift, name = self.shift, self.shift.in_use
+        # Nothing has been written yet for a Service that was still waiting for room.
+        self._end_if_stopped()
         # A new forwarder that does not work is no reason to give up the share of one that does.
         is_at_stake = not (shift.in_use and shift.needs_forwarder)
         try:
             if shift.needs_forwarder:
                 name = self._start_forwarder()
+            else:
+                self._wake(name)
             self._ask(name, [_PROBE])
             self._ask(name, self.checks)
             before, is_at_stake = self._read_counts(name), True
@@ -79,6 +88,7 @@ class Shifter:
             judge(_since(before, self._read_counts(name)), 100, is_final=False)
             self._count(name, self.options.watch_seconds, is_judged=True)
             self._ask(name, self.checks)
+            self._scale(name, is_watched=False)
             self._give(name, shift.percent, watched=shift.percent)
         except KnopsError as error:
             raise self._undone(error, is_at_stake or self.stop.is_set()) from None
@@ -110,7 +120,7 @@ class Shifter:
         def awaited() -> str | None:
             if percent:
                 self._end_if_stopped()
-            route = cluster.get(api.ROUTE, key.namespace, key.name)
+            route = self.source.cache.get(api.ROUTE, key.namespace, key.name)
             if is_ready(route) and resolve(shifted.forwarded(route), "") == wanted:
                 return None
             return f"its Route to take the new split ({readiness.said(condition(route))})"
@@ -125,24 +135,33 @@ class Shifter:
             except ApiError as error:
                 if error.reason != "AlreadyExists":
                     raise
-            if self._starts(name):
+            if self._wake(name):
                 return name
         raise KnopsError(
             f"its forwarder crashes, with the image {self.options.image}",
             "Set forwarder_image to an image with caddy 2 on its PATH",
         )
 
-    def _starts(self, name: str) -> bool:
-        key = self.shift.key
+    def _scale(self, name: str, is_watched: bool) -> None:
+        """From Knative 1.21 on, this restarts no pod."""
 
-        def has_crashed() -> bool:
-            statuses = [s for pod in self._pods(name) for s in dig(pod, "status", "containerStatuses") or []]
-            return any(status.get("restartCount") and not status.get("ready") for status in statuses)
+        def scaled(revision: Object) -> Object:
+            result = patches.draft(revision)
+            result["metadata"]["annotations"] |= forwarder.scale(is_watched)
+            return result
+
+        edit(self.source.cluster, api.REVISION, api.REVISION.key(self.shift.key.namespace, name), scaled)
+
+    def _wake(self, name: str) -> bool:
+        """Whether it gets a pod that does not crash."""
+        key, pods = self.shift.key, list[Object]()
+        self._scale(name, is_watched=True)
 
         def awaited() -> str | None:
             self._end_if_stopped()
-            revision = self.source.cluster.get(api.REVISION, key.namespace, name) or {}
-            if is_ready(revision) or has_crashed():
+            revision = self.source.cache.get(api.REVISION, key.namespace, name) or {}
+            pods[:] = self._pods(name)
+            if (is_ready(revision) and any(map(_serves, pods))) or any(map(_has_crashed, pods)):
                 return None
             trouble = self.source.pods.trouble(revision) if revision else None
             said = trouble.text if trouble else readiness.said(condition(revision))
@@ -153,8 +172,8 @@ class Shifter:
                 )
             return f"its forwarder to start ({said})"
 
-        wait(key, awaited, self.options.wait_timeout, self.progress)
-        return not has_crashed()
+        wait(key, awaited, self.options.wait_timeout, self.progress, _POLL_SECONDS)
+        return not any(map(_has_crashed, pods))
 
     def _remove_forwarders(self) -> None:
         """Those that the Service no longer names."""
@@ -202,13 +221,14 @@ class Shifter:
     def _read_counts(self, name: str) -> dict[str, Counter[int]]:
         """By pod. One that is starting or ending may not answer."""
         cluster, namespace, found = self.source.cluster, self.shift.key.namespace, {}
-        for pod in self._pods(name):
-            if condition(pod).get("status") == "True" and not is_being_deleted(pod):
-                place = namespace, key_of(pod).name, forwarder.METRICS_PORT
-                reply = cluster.through_proxy(*place, "GET", "/metrics", {}, wait_seconds=10, kind=api.POD)
-                if reply.status == 200:
-                    found[uid(pod)] = forwarder.answers(reply.body.decode(errors="replace"))
-        if not found:
+        pods = list(filter(_serves, self._pods(name)))
+        for pod in pods:
+            place = namespace, key_of(pod).name, forwarder.METRICS_PORT
+            reply = cluster.through_proxy(*place, "GET", "/metrics", {}, wait_seconds=10, kind=api.POD)
+            if reply.status == 200:
+                found[uid(pod)] = forwarder.answers(reply.body.decode(errors="replace"))
+        # Outside a step, a forwarder without callers has no pod.
+        if not found and (pods or self.shift.is_step):
             raise KnopsError(
                 "no pod of its forwarder says how the requests fare",
                 f"Let the API server reach port {forwarder.METRICS_PORT} of those pods",
@@ -223,6 +243,15 @@ class Shifter:
     def _end_if_stopped(self) -> None:
         if self.stop.is_set():
             raise KnopsError("the run was interrupted", "Run it again")
+
+
+def _serves(pod: Object) -> bool:
+    return condition(pod).get("status") == "True" and not is_being_deleted(pod)
+
+
+def _has_crashed(pod: Object) -> bool:
+    statuses = dig(pod, "status", "containerStatuses") or []
+    return any(status.get("restartCount") and not status.get("ready") for status in statuses)
 
 
 def _since(before: dict[str, Counter[int]], now: dict[str, Counter[int]]) -> Counter[int]:

@@ -133,6 +133,11 @@ def answers(metrics: str) -> Counter[int]:
     return found
 
 
+def scale(is_watched: bool) -> dict[str, str]:
+    """While a step is watched, a pod must be there to ask. Otherwise the callers alone decide."""
+    return {names.MIN_SCALE[0]: "1" if is_watched else "0"}
+
+
 def revisions(
     owner: Object, sites: Sequence[Site], specs: Sequence[Object], image: str, sets_user: bool
 ) -> list[Object]:
@@ -140,7 +145,7 @@ def revisions(
     key, pods = key_of(owner), [container for spec in specs for container in spec["containers"]]
     is_h2c = any(port.get("name") == "h2c" for container in pods for port in container.get("ports") or [])
     annotations = {
-        names.MIN_SCALE[0]: "1",
+        **scale(is_watched=True),
         _CONFIGURATION: json.dumps(configuration(sites, owner["metadata"]["uid"], is_h2c), sort_keys=True),
     }
     # With generation 0, Knative never takes it for the latest Revision.

@@ -12,6 +12,7 @@ from ..._backup import shifted
 from ..._core.errors import KnopsError
 from ..._core.objects import Key, Object, dig, is_ready, key_of
 from ..._core.parts import ServiceParts, private_addresses
+from ..._restore.services.plan.starts import Start, of_waking
 from ..reverting import refuse_reverted
 from . import forwarder
 from .forwarder import Address, Site
@@ -85,7 +86,18 @@ class Shift:
         present = {name for name in self.parts.revisions if shifted.is_forwarder(name)}
         if not self.percent:
             return bool(present) or shifted.is_touched(self.service)
-        return self.is_step or self.percent != shifted.percent(self.service) or present != {self.in_use}
+        if self.is_step or self.percent != shifted.percent(self.service) or present != {self.in_use}:
+            return True
+        # A run that was killed may have left it with a pod.
+        notes = self.parts.revisions[self.in_use]["metadata"]["annotations"]
+        return not forwarder.scale(is_watched=False).items() <= notes.items()
+
+    @property
+    def starts(self) -> list[Start]:
+        """The pod that a step needs, unless the forwarder has one."""
+        if self.needs_forwarder:
+            return [Start(key_of(self.forwarders[0]).name, self.forwarders[0]["spec"])]
+        return list(of_waking([self.in_use], self.parts)) if self.is_step else []
 
 
 class StaysAtSource(KnopsError):

@@ -4,7 +4,9 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from ..._backup import shifted
 from ..._backup.wanted import Wanted
@@ -13,18 +15,18 @@ from ..._core.errors import KnopsError
 from ..._core.lists import some
 from ..._core.objects import Key, Object, dig, key_of, uid
 from ..._core.outcome import Outcome
-from ..._core.parallel import each
 from ..._core.progress import Progress
 from ..._core.traffic import resolve
 from ..._kinds import api
 from ..._restore.checks import requests
 from ..._restore.checks.plan import RequestCheck, by_workload, read_checks
+from ..._restore.room.admission import Room
+from ..._restore.run.scheduler import Job, Scheduler
 from ..._restore.run.signals import stop_on_signal
 from ..._restore.settings import Settings
 from ..._restore.target.rights import Right
 from ..._restore.target.target import Target
 from ..._restore.verify import compare
-from ..._source import serving
 from ..._source.awake import AwakeCluster
 from ..._source.load import load
 from .. import preflight
@@ -65,11 +67,12 @@ def shift_all(
     if not options.percent:
         # The way back compares nothing. ConfigMaps are read for with_dependencies.
         params = params | {"include": ["configmaps"], "include_kinds": None}
+    old = Target(source)
     with preflight.reading_as(_ROLE):
         wanted = load(
             params | {"on_operator_owned": "detach", "takes_account": False}, (target or source).namespace, progress
         )
-        results = _planned(wanted, source, target, options, Settings(pin_digests=params["pin_digests"]))
+        results = _planned(wanted, old, target, options, Settings(pin_digests=params["pin_digests"]))
     chosen, rights = by_workload(checks, wanted), set[Right]()
     for result in results:
         result.checks = chosen.get(wanted.target_keys[result.workload.key], [])
@@ -78,38 +81,45 @@ def shift_all(
     writes = [result.shift for result in results if result.shift and result.shift.is_write]
     facts = [[uid(s.service), s.service["spec"], s.percent, [key_of(obj).name for obj in s.forwarders]] for s in writes]
     plan_id = preflight.approved(facts, params.get("expect_plan"))
-    if check_mode:
-        return results, plan_id
-
-    old = Target(source)
-    with stop_on_signal() as stop:
-
-        def carry_out(result: Shifted) -> None:
-            if result.shift is None:
-                return
-            key, shifter = result.shift.key, Shifter(result.shift, result.checks, options, old, progress, stop)
-            try:
-                try:
-                    shifter.run()
-                finally:
-                    result.answers, result.seconds = shifter.answers, shifter.seconds
-                    result.after = source.get(api.SERVICE, key.namespace, key.name) or result.before
-            except KnopsError as error:
-                result.leave_out(error)
-
-        each(carry_out, results, _SIDE_BY_SIDE)
+    if not check_mode:
+        _carry_out({r.shift.key: (r, r.shift) for r in results if r.shift}, old, options, progress)
     return results, plan_id
 
 
+def _carry_out(work: dict[Key, tuple[Shifted, Shift]], source: Target, options: Options, progress: Progress) -> None:
+    # A forwarder makes room only once its step has been watched.
+    patience = Settings(wait_timeout=options.wait_timeout + options.watch_seconds)
+    with stop_on_signal() as stop:
+        room = Room(source, progress, patience, {key: shift.starts for key, (_, shift) in work.items()}, stop.is_set)
+
+        def carry_out(key: Key, _step_aside: Callable[[], None]) -> None:
+            result, shift = work[key]
+            shifter = Shifter(shift, result.checks, options, source, progress, stop)
+            try:
+                try:
+                    if refusal := room.refusal(key):
+                        raise refusal
+                    shifter.run()
+                finally:
+                    room.leave(key)
+                    result.answers, result.seconds = shifter.answers, shifter.seconds
+                    result.after = source.cluster.get(api.SERVICE, key.namespace, key.name) or result.before
+            except KnopsError as error:
+                result.leave_out(error)
+
+        jobs = [Job(key, partial(carry_out, key), queue=room.queue_of(key)) for key in work]
+        Scheduler(jobs, _SIDE_BY_SIDE, 0, room).run()
+
+
 def _planned(
-    wanted: Wanted, source: AwakeCluster, target: AwakeCluster | None, options: Options, settings: Settings
+    wanted: Wanted, old: Target, target: AwakeCluster | None, options: Options, settings: Settings
 ) -> list[Shifted]:
     workloads = [workload for workload in wanted.before_maps.workloads if workload.kind == "Service"]
-    found = serving.read(source, sorted({workload.namespace for workload in workloads}))
-    results, forwarding = [], {}
+    old.load({workload.namespace for workload in workloads})
+    source, results, forwarding = old.cluster, [], {}
     for workload in workloads:
-        parts = found.get((workload.namespace, workload.name))
-        if parts and (service := parts.service):
+        parts = old.parts(workload.key)
+        if service := parts.service:
             results.append(Shifted(workload, service, service))
             if plan.needs_target(service, options.percent):
                 forwarding[wanted.target_keys[workload.key]] = results[-1], parts
@@ -160,6 +170,8 @@ def _rights(source: AwakeCluster, shift: Shift, checks: list[RequestCheck]) -> s
     namespace, rights = shift.key.namespace, set()
     if shift.is_write:
         rights |= {Right(namespace, "patch", api.SERVICE), Right(namespace, "delete", api.REVISION)}
+    if shift.is_write and shift.percent:
+        rights.add(Right(namespace, "patch", api.REVISION))
     if shift.is_step or shift.percent == 100:
         rights |= {Right(namespace, "list", api.POD), Right(namespace, "get", api.POD, "proxy")}
     if shift.is_step:

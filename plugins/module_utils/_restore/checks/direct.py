@@ -7,13 +7,12 @@ import http.client
 import socket
 import ssl
 from typing import Any
-from urllib.parse import quote
 
 from ..._cluster.exchange import LARGEST_PROXIED_BODY
 from ..._cluster.transport import Dropped
+from ..._core.http_requests import quoted
 from .plan import RequestCheck
 
-_URL_SIGNS = "/%:@!$&'()*+,;=?"
 _CONNECT_SECONDS = 10
 
 
@@ -35,8 +34,7 @@ def send(link: Any, host: str, check: RequestCheck, wait: float) -> tuple[int, b
     try:
         link.settimeout(wait)
         own = {} if any(name.lower() == "user-agent" for name in check.headers) else {"User-Agent": "knops.knative"}
-        target = quote(check.path, safe=_URL_SIGNS, errors="replace")
-        connection.request(check.method, target, check.body, {**own, **check.headers, "Host": host})
+        connection.request(check.method, quoted(check.path), check.body, {**own, **check.headers, "Host": host})
         response = connection.getresponse()
         return response.status, response.read(LARGEST_PROXIED_BODY)
     except (OSError, http.client.HTTPException) as error:

@@ -37,7 +37,7 @@ def refusal(plan: ImportPlan) -> Iterator[Problem]:
         cause = f"{some(live)} was activated at the target, so a dormant import changes nothing there"
         way_out = (
             "Stop this sync. To fail back, import in the other direction, and run activate.yml with the two clusters "
-            "swapped, as docs/fail-over.md says"
+            "swapped, as docs/standby.md says"
         )
         yield Problem("target-is-live", Effect.STOPS_RUN, cause, way_out)
 

@@ -14,7 +14,7 @@ from ..._core import names
 from ..._core.errors import KnopsError
 from ..._core.objects import Key, Object, key_of
 from ..._core.parallel import each
-from ..._kinds import api, handler_of, is_always_derived
+from ..._kinds import api, handler_of
 from ..._kinds.api import Kind
 from ..._source.awake import AwakeCluster
 from ..._source.discovery import Discovery
@@ -54,10 +54,7 @@ def read(target: Target, wanted: Wanted, namespaces: Collection[str], origin: st
     cluster = target.cluster
     in_bundle = {(obj["apiVersion"], obj["kind"]) for obj in wanted.bundle.objects if key_of(obj).namespace}
     known = [*filter(None, (cluster.find_kind(*what) for what in sorted(in_bundle))), *kinds_read(cluster, wanted)]
-    served = [
-        kind for kind, is_namespaced in cluster.every_kind.items() if is_namespaced and not is_always_derived(kind)
-    ]
-    by_name = {(kind.group, kind.name): kind for kind in (*served, *known, *api.SERVING_KINDS)}
+    by_name = {(kind.group, kind.name): kind for kind in (*cluster.authored_kinds, *known, *api.SERVING_KINDS)}
     others = [kind for kind in by_name.values() if kind not in (*api.SERVING_KINDS, api.SECRET)]
     # Some operator's API is always out of order, and must not hold the run up.
     listed = cluster.lists(product(set(others) - set(known), namespaces), patient=False)

@@ -7,10 +7,10 @@ A new annotation on a Revision reaches its pod template, so Kubernetes replaces 
 from __future__ import annotations
 
 from dataclasses import replace
-from datetime import datetime, timezone
 
 from ..._cluster.errors import ApiError, if_allowed
 from ..._core import names
+from ..._core.clock import now
 from ..._core.objects import Key, Object, annotation, configuration_of, dig, is_current, template_of
 from ..._core.outcome import Outcome
 from ..._core.parallel import each
@@ -63,7 +63,7 @@ def _still_runs(reader: Reader, run: Run) -> bool:
 
 
 def _restart(plan: ImportPlan, run: Run, reader: Reader) -> Problem | None:
-    key, cluster, mark = reader.key, run.target.cluster, datetime.now(timezone.utc).isoformat()
+    key, cluster, mark = reader.key, run.target.cluster, now().isoformat()
     is_revision = key.kind == "Revision"
     kind = REVISION if is_revision else plan.target.kinds[key]
     try:

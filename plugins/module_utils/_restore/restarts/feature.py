@@ -3,12 +3,13 @@
 
 from __future__ import annotations
 
+from ..._core.clock import now
 from ..._core.lists import some
 from ..._core.objects import Object
 from ..._core.problem import Effect, Problem
 from ..feature import Feature
 from ..plan.import_plan import ImportPlan
-from ..run.context import Run, now
+from ..run.context import Run
 from ..run.tally import Tally
 from ..target.target import Target
 from .apply import note_restart, stale_pods

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Start no more pods than the target is taking. docs/room.md explains the rules.
+"""Start no more pods than the target is taking. docs/checks.md explains the rules.
 
 A Revision that is created without room stays failed once Knative's progress deadline has passed, and Kubernetes tries
 a pod that a quota has refused ever more rarely. So a Service waits here, before its first write.
@@ -207,8 +207,8 @@ class Room(Admission):
         if now < max(window.short_since, window.expects_room_until()) + self._patience:
             return False
         claim.refusal = KnopsError(
-            f"not started, since the target has had no room for its pods for {self._patience} s ({shortage})",
-            "Make room, raise wait_timeout or set start_pods to false, and run again",
+            f"not started, since there has been no room for its pods for {self._patience} s ({shortage})",
+            "Make room or raise wait_timeout, and run again. An import needs none with start_pods set to false",
         )
         return True
 

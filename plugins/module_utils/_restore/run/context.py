@@ -9,10 +9,11 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime, timezone
+from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
+from ..._core.clock import now
 from ..._core.objects import Key
 from ..._core.progress import Progress
 from ..drift.field_managers import time_in
@@ -20,10 +21,6 @@ from ..target.target import Target
 from .tally import Tally
 
 NEWER_IMPORT = "another import, which read its source after this one did, has restored it, and that state stays"
-
-
-def now() -> datetime:
-    return datetime.now(timezone.utc)
 
 
 @dataclass(frozen=True)

@@ -139,7 +139,7 @@ def parking(cluster: Cluster, manifest: Object, existing: Object | None) -> None
             raise Unfit(
                 f"{cluster.title} refuses the parked Configuration that an exact restore needs, in namespace "
                 f"{manifest['metadata']['namespace']}: {error.detail}",
-                "Exempt the template label knops.knative/parked from what refused it (see docs/restore.md)",
+                "Exempt the template label knops.knative/parked from what refused it (see docs/how-it-works.md)",
             ) from None
 
 

@@ -11,7 +11,6 @@ from ..._cluster import roles
 from ..._cluster.client import Cluster
 from ..._core.errors import KnopsError
 from ..._core.parallel import each
-from ..._kinds import api
 from ..._kinds.api import Kind
 
 
@@ -24,6 +23,10 @@ class Right(NamedTuple):
 
 
 def lacking(cluster: Cluster, rights: Iterable[Right]) -> list[Right]:
+    asked = set(rights)
+    if not asked or cluster.may_do_anything:
+        return []
+
     def is_allowed(right: Right) -> bool:
         attributes = {
             "namespace": right.namespace,
@@ -33,11 +36,8 @@ def lacking(cluster: Cluster, rights: Iterable[Right]) -> list[Right]:
             "subresource": right.subresource,
             "name": right.name,
         }
-        review = {"apiVersion": api.ACCESS_REVIEW.api_version, "kind": api.ACCESS_REVIEW.name}
-        answer = cluster.create(api.ACCESS_REVIEW, review | {"spec": {"resourceAttributes": attributes}})
-        return bool(answer["status"].get("allowed"))
+        return cluster.allows(attributes)
 
-    asked = set(rights)
     # A right in all namespaces answers for each of them.
     everywhere: list[Right] = []
     if len({right.namespace for right in asked}) > 2:

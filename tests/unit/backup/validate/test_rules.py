@@ -126,7 +126,10 @@ def test_kn_validate_fails_on_an_error_unless_told_not_to_and_checks_what_patche
     src = tmp_path / "in.yaml"
     src.write_text(as_yaml(service(traffic=[to(None, 90)]), service("fine")))
     failed = fail("kn_validate", src=src)
-    assert failed["msg"] == "Service shop/cart: spec.traffic: The percentages add up to 90; make them add up to 100."
+    assert (
+        failed["msg"]
+        == "Service shop/cart: spec.traffic: The percentages add up to 90; make them add up to 100. [invalid-field]"
+    )
     lenient = succeed("kn_validate", src=src, strict=False)
     assert (lenient["valid"], lenient["summary"]) == (False, {"services": 2, "errors": 1, "warnings": 0})
     assert lenient["findings"] == failed["findings"]

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The orders in which a workload is written. docs/restore.md explains why each step stands where it does."""
+"""The orders in which a workload is written. docs/how-it-works.md explains why each step stands where it does."""
 
 from __future__ import annotations
 

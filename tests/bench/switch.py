@@ -1,0 +1,123 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The parts that time a switch between two clusters: the cut-over, its way back, and a standby's activation."""
+
+import json
+import os
+import shlex
+import time
+
+from tests.bench import methods
+from tests.bench.report import say
+from tests.cluster import crds
+from tests.cluster.api import until
+from tests.cluster.programs import program
+from tests.shop import reference, thing
+from tests.support import faults, modules
+from tests.support.knative import ready, side_by_side
+
+STEPS, SCHEDULE = 3, "0 3 * * *"
+
+
+def forwarding():
+    return {"forward_to": os.environ["FORWARD_TO"], "forwarder_image": os.environ.get("FORWARDER_IMAGE", "")}
+
+
+def cutover(bench, fleet):
+    """Nobody calls the Services, so the times are those of the tool and of Knative."""
+    namespace, watch = fleet[0].namespace, bench.options.watch
+    settings = {f"migrate_{name}": value for name, value in forwarding().items()}
+    own = _traffic(bench.source, namespace)
+
+    def forward(meter, bench, fleet):
+        methods.both(meter, "cutover.yml", fleet, migrate_watch_seconds=watch, **settings)
+        # The import ends where the first shift begins to look at the source's rights.
+        asked = min(request.began for request in meter.source.requests if "accessreviews" in request.path)
+        imports.append(max(r.began for r in meter.target.writes if r.began < asked) - meter.began)
+
+    def by_kubectl(meter, bench, fleet):
+        patches = {name: {"spec": {"traffic": traffic}} for name, traffic in own.items()}
+        _until_nothing_is_forwarded(
+            meter, bench, namespace, lambda: _patch(meter, meter.source, "ksvc", fleet, patches)
+        )
+
+    def back(meter, bench, fleet):
+        _until_nothing_is_forwarded(meter, bench, namespace, lambda: methods.both(meter, "rollback.yml", fleet))
+
+    imports, cutovers, peers, rollbacks = [], [], [], []
+    for _ in range(bench.options.rounds):
+        bench.empty_target()
+        say("a cut-over, and two ways back")
+        cutovers.append(bench.measure(forward, fleet))
+        shifted = _traffic(bench.source, namespace)
+        peers.append(bench.measure(by_kubectl, fleet))
+        for name, traffic in shifted.items():
+            bench.source.patch("Service", namespace, name, {"spec": {"traffic": traffic}})
+        until(lambda: _forwarded(bench.source, namespace) == [True] * len(fleet), "the forwarders' shares")
+        rollbacks.append(bench.measure(back, fleet))
+        say(f"  {cutovers[-1].seconds:.1f} s (import {imports[-1]:.1f}); back {rollbacks[-1].seconds:.1f} s")
+        bench.report.expect("Services as they were after rollback.yml", _traffic(bench.source, namespace) == own, True)
+
+    report, imported = bench.report, sorted(imports)[len(imports) // 2]
+    title = f"cutover.yml, times its import ({imported:.1f} s) and {STEPS} watches of {watch} s"
+    report.fact(title, report.add_median("cutover.yml", cutovers).seconds / (imported + STEPS * watch))
+    report.ratio(("rollback.yml", rollbacks), ("a loop of kubectl patch", peers))
+
+
+def _traffic(cluster, namespace):
+    return {obj["metadata"]["name"]: obj["spec"]["traffic"] for obj in cluster.list("Service", namespace)}
+
+
+def _forwarded(cluster, namespace):
+    """For each Route, whether the ingress sends to a forwarder. None where the ingress has yet to confirm its split."""
+    routes = cluster.list("Route", namespace)
+    return ["-forwarder-" in json.dumps(route["status"]["traffic"]) if ready(route) else None for route in routes]
+
+
+def _until_nothing_is_forwarded(meter, bench, namespace, command):
+    def watch():
+        while set(_forwarded(bench.source, namespace)) != {False}:
+            time.sleep(0.25)
+        meter.stop_clock()
+
+    side_by_side(lambda work: work(), [command, watch])
+
+
+def _patch(meter, link, kind, fleet, patches):
+    words = [program("kubectl"), "--namespace", fleet[0].namespace, "patch", kind, "--type=merge"]
+    script = "\n".join(shlex.join([*map(str, words), name, "-p", json.dumps(patch)]) for name, patch in patches.items())
+    meter.execute(["sh", "-ec", script], KUBECONFIG=link.kubeconfig, KUBECACHEDIR=str(meter.folder / "kubectl"))
+
+
+def activate(bench, fleet):
+    """Each Service has a PingSource, which is dormant at the target. The source does not answer."""
+    source, target, namespace = bench.source, bench.target, fleet[0].namespace
+    bench.empty_target()
+    for cluster in (source, target):
+        crds.install(cluster, crds.EVENTING_KINDS)
+    for member in fleet:
+        ping = thing("PingSource", member.name, spec={"schedule": SCHEDULE, "sink": {"ref": reference(member.name)}})
+        source.ensure(ping | {"metadata": {"name": member.name, "namespace": namespace}})
+    sides = {"kubeconfig": target.kubeconfig, "source": {"kubeconfig": source.kubeconfig}}
+    modules.succeed("kn_import", **sides, namespaces=[namespace], include=["eventing"], dormant=True)
+    dormant = target.list("PingSource", namespace)
+
+    def make_dormant():
+        for obj in dormant:
+            name, as_imported = obj["metadata"]["name"], {"annotations": obj["metadata"]["annotations"]}
+            target.patch("PingSource", namespace, name, {"metadata": as_imported, "spec": obj["spec"]})
+            target.patch("Service", namespace, name, {"metadata": {"annotations": {"knops.knative/activated": None}}})
+
+    def ours(meter, bench, fleet):
+        meter.source.before = lambda _request: faults.RESET
+        methods.both(meter, "activate.yml", fleet, migrate_source_is_down=True)
+        # Afterwards, the playbook only asks whether the source is really down.
+        meter.stop_clock(min(request.began for request in meter.source.requests))
+        active.append(sum(obj["spec"]["schedule"] == SCHEDULE for obj in target.list("PingSource", namespace)))
+
+    def by_kubectl(meter, bench, fleet):
+        _patch(meter, meter.target, "pingsource", fleet, {m.name: {"spec": {"schedule": SCHEDULE}} for m in fleet})
+        methods.ping(meter, bench, fleet)
+
+    active = []
+    bench.compare(fleet, ("activate.yml", ours), ("kubectl patch, and ping", by_kubectl), before=make_dormant)
+    bench.report.expect("PingSources that activate.yml switched on", min(active), len(fleet))
