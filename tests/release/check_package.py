@@ -7,6 +7,7 @@ import tarfile
 import pytest
 
 from tests.playbooks.running import ROOT, changed, play, run
+from tests.release import reference
 from tests.release.environments import NEWEST_PYTHON, environment
 from tests.support.judge import assert_restored
 from tests.support.knative import LATEST, to
@@ -57,6 +58,13 @@ def test_antsibull_docs(tools, installed, tmp_path):
     options = ["--plugin-docs", "--validate-collection-refs=self", "--disallow-unknown-collection-refs"]
     env = {"PATH": f"{tools}:/usr/bin:/bin"}
     run(tmp_path, tools / "antsibull-docs", "lint-collection-docs", *options, installed / COLLECTION, env=env)
+
+
+def test_the_reference_has_the_options_and_the_variables(installed, tmp_path):
+    reference.generate(installed, tmp_path / "pages")
+
+    assert "prune_kinds" in (tmp_path / "pages/kn_import_module.rst").read_text()
+    assert "migrate_forward_to" in (tmp_path / "pages/migrate_role.rst").read_text()
 
 
 def test_ansible_test_sanity(tools, installed, tmp_path):

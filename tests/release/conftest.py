@@ -4,15 +4,12 @@
 import pytest
 
 from tests.playbooks.running import ROOT, run
-from tests.release.environments import NEWEST_PYTHON, environment
+from tests.release import environments
 
 
 @pytest.fixture(scope="session")
 def tools():
-    # ansible-test reads the ignore file of its own release only.
-    release = max(ROOT.glob("tests/sanity/ignore-*.txt")).stem.removeprefix("ignore-")
-    others = ("ansible-builder", "antsibull-changelog", "antsibull-docs")
-    return environment("tools", NEWEST_PYTHON, f"ansible-core~={release}.0", *others)
+    return environments.tools()
 
 
 @pytest.fixture(scope="session")

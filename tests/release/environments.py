@@ -2,13 +2,17 @@
 """Pythons and virtual environments other than the project's own, kept in the cache beside the cluster's programs."""
 
 import asyncio
+import functools
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+from filelock import FileLock
+
 from tests.cluster.programs import cache
+from tests.support.playbook import ROOT
 
 OLDEST_PYTHON = "3.10"
 NEWEST_PYTHON = "3.13"
@@ -60,3 +64,13 @@ def environment(name, version, *requirements):
     if done.returncode:
         raise SystemExit(f"NOT RUN: pip cannot fill the environment {name} on Python {version}:\n{done.stderr}")
     return folder / "bin"
+
+
+@functools.cache
+def tools():
+    """The bin folder of Ansible's tools for a release."""
+    # ansible-test reads the ignore file of its own release only.
+    release = max(ROOT.glob("tests/sanity/ignore-*.txt")).stem.removeprefix("ignore-")
+    others = ("ansible-builder", "antsibull-changelog", "antsibull-docs")
+    with FileLock(cache() / "tools.lock"):
+        return environment("tools", NEWEST_PYTHON, f"ansible-core~={release}.0", *others)

@@ -45,11 +45,12 @@ def scratch_namespaces(wanted: Wanted, given_map: Object | None, suffix: str) ->
 
 def isolated(bundle: Bundle, origin: str, is_closed: bool, places: dict[str, str]) -> Bundle:
     objects = [_harmless(obj, is_closed) for obj in bundle.objects if not _why_left_out(obj)]
+    # The place "*" is that of the objects which name no namespace. It takes any name that the backup does not have.
+    named = {new if old == "*" else old: new for old, new in places.items()}
     # Several namespaces may go into one, which needs the policy once.
-    homes = {new: old for old, new in places.items()}.values()
+    homes = {new: old for old, new in named.items()}.values()
     policies = [_policy(name, sorted(set(places.values()))) for name in homes] if is_closed else []
-    # The objects that name no namespace have the place "*".
-    labels = {name.strip("*"): bundle.namespaces.get(name, {}) | {MADE_BY: origin} for name in places}
+    labels = {name: bundle.namespaces.get(name, {}) | {MADE_BY: origin} for name in named}
     return replace(bundle, objects=[*objects, *policies], namespaces=labels, coverage=None)
 
 
@@ -83,7 +84,7 @@ def _policy(namespace: str, scratch: list[str]) -> Object:
     return {
         "apiVersion": api.NETWORK_POLICY.api_version,
         "kind": api.NETWORK_POLICY.name,
-        "metadata": {"name": POLICY} | ({} if namespace == "*" else {"namespace": namespace}),
+        "metadata": {"name": POLICY, "namespace": namespace},
         "spec": {
             "podSelector": {},
             "policyTypes": ["Egress"],
