@@ -37,6 +37,9 @@ _ALL_AT_ONCE = ",".join(
 WATCH_SECONDS = 15
 _ONLY_METADATA = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
 _Self = TypeVar("_Self", bound="Cluster")
+# A kind in a namespace, and its objects there: None where they could not be listed.
+Scope = tuple[Kind, str]
+Listed = list[Object] | None
 
 
 class Found(NamedTuple):
@@ -171,7 +174,7 @@ class Cluster:
             if not (token := meta.get("continue") or ""):
                 return items, meta.get("resourceVersion", "")
 
-    def list_if_allowed(self, kind: Kind, namespace: str, **how: Any) -> list[Object] | None:
+    def list_if_allowed(self, kind: Kind, namespace: str, **how: Any) -> Listed:
         """As listing(), but None where we lack the right, and empty where the cluster does not serve the kind.
 
         With patient=False it is also None where that API is out of order.
@@ -185,32 +188,42 @@ class Cluster:
                 return None
             raise
 
-    def lists(self, wanted: Iterable[tuple[Kind, str]], **how: Any) -> dict[tuple[Kind, str], list[Object] | None]:
-        """list_if_allowed() for each kind and namespace. One list answers for many namespaces, where we may."""
+    def lists(
+        self, wanted: Iterable[Scope], alone: Callable[[Kind, str], Listed] | None = None, **how: Any
+    ) -> dict[Scope, Listed]:
+        """A list for each kind and namespace. One list of the whole cluster answers for many namespaces, where we may.
+
+        The others are each made by alone(), or else by list_if_allowed().
+        """
+        scopes = list(dict.fromkeys(wanted))
         namespaces: dict[Kind, set[str]] = defaultdict(set)
-        for kind, namespace in wanted:
+        for kind, namespace in scopes:
             namespaces[kind].add(namespace)
 
-        def everywhere(kind: Kind) -> list[Object] | None:
+        def everywhere(kind: Kind) -> Listed:
             def keep(obj: Object) -> bool:
-                return key_of(obj).namespace in namespaces[kind] and how.get("keep", bool)(obj)
+                return key_of(obj).namespace in namespaces[kind] and (how.get("keep") or bool)(obj)
 
-            # The values of other teams' Secrets are none of our business.
-            may_read = kind != api.SECRET or how.get("only_metadata")
-            is_worth_it = len(namespaces[kind]) > _FEW_NAMESPACES
-            return self.list_if_allowed(kind, "", **how | {"keep": keep}) if may_read and is_worth_it else None
+            is_worth_it = len(namespaces[kind]) > _FEW_NAMESPACES and "" not in namespaces[kind]
+            if is_worth_it and self._may_list_everywhere(kind, bool(how.get("only_metadata"))):
+                return self.list_if_allowed(kind, "", **how | {"keep": keep, "patient": False})
+            return None
 
-        found: dict[tuple[Kind, str], list[Object] | None] = {}
+        found: dict[Scope, Listed] = {}
         for kind, objects in zip(namespaces, each(everywhere, namespaces), strict=True):
             if objects is not None:
                 by_namespace: dict[str, list[Object]] = {name: [] for name in namespaces[kind]}
                 for obj in objects:
                     by_namespace[key_of(obj).namespace].append(obj)
                 found |= {(kind, name): listed for name, listed in by_namespace.items()}
-        rest = [
-            (kind, name) for kind, names in namespaces.items() for name in sorted(names) if (kind, name) not in found
-        ]
-        return found | dict(zip(rest, each(lambda what: self.list_if_allowed(*what, **how), rest), strict=True))
+        rest = [scope for scope in scopes if scope not in found]
+        list_one = alone or (lambda kind, namespace: self.list_if_allowed(kind, namespace, **how))
+        found |= dict(zip(rest, each(lambda scope: list_one(*scope), rest), strict=True))
+        return {scope: found[scope] for scope in scopes}
+
+    def _may_list_everywhere(self, kind: Kind, only_metadata: bool) -> bool:
+        # The values of other teams' Secrets are none of our business.
+        return kind != api.SECRET or only_metadata
 
     def find(self, kinds: Mapping[Key, Kind], *, only_metadata: bool = False) -> Found:
         """These objects, with one list for each kind and namespace."""

@@ -22,7 +22,9 @@ class AwakeCluster(Cluster):
         super().__init__(params, role)
         # Those that were dormant when they were last read.
         self.dormant: set[Key] = set()
-        self._records: dict[str, dict[Key, Object]] = {}
+        self._records: dict[Key, Object] = {}
+        # The namespaces in which records were looked for, and whether we may list them there.
+        self._searched: dict[str, bool] = {}
         self._reading = threading.Lock()
 
     def stored(self, kind: Kind, key: Key) -> Object | None:
@@ -30,13 +32,14 @@ class AwakeCluster(Cluster):
         return super().get(kind, key.namespace, key.name)
 
     def records(self, namespace: str) -> dict[Key, Object]:
-        """The ConfigMaps in which objects are held back, by those objects. They are listed once."""
+        """The ConfigMaps in which objects are held back, by those objects: all of this namespace, and perhaps more."""
         with self._reading:
-            if namespace not in self._records:
+            if namespace not in self._searched and not self._searched.get(""):
                 plain = super().listing
-                found = if_allowed(lambda: plain(api.CONFIG_MAP, namespace, selector=names.DORMANT)[0]) or []
-                self._records[namespace] = {key_of(held): obj for obj in found if (held := dormancy.held_in(obj))}
-            return self._records[namespace]
+                found = if_allowed(lambda: plain(api.CONFIG_MAP, namespace, selector=names.DORMANT)[0])
+                self._records |= {key_of(held): obj for obj in found or [] if (held := dormancy.held_in(obj))}
+                self._searched[namespace] = found is not None
+            return self._records
 
     def get(self, kind: Kind, namespace: str, name: str) -> Object | None:
         if found := super().get(kind, namespace, name):
@@ -69,9 +72,18 @@ class AwakeCluster(Cluster):
         return dormancy.awake(obj)
 
     def _held(self, kind: Kind, namespace: str) -> list[Object]:
-        handler = handler_of(kind.key("", ""))
-        may_be_a_source = api.is_foreign(kind.group) and kind.group != SERVING_GROUP and not handler.include
-        if handler.switch or not (handler.acts_alone or may_be_a_source):
-            return []
-        records = [record for key, record in list(self.records(namespace).items()) if kind.has(key)]
+        known = list(self.records(namespace).items()) if _may_be_held(kind) else []
+        records = [record for key, record in known if kind.has(key) and namespace in ("", key.namespace)]
         return list(filter(None, map(dormancy.as_listed, records)))
+
+    def _may_list_everywhere(self, kind: Kind, only_metadata: bool) -> bool:
+        if _may_be_held(kind):
+            self.records("")
+            return self._searched[""]
+        return super()._may_list_everywhere(kind, only_metadata)
+
+
+def _may_be_held(kind: Kind) -> bool:
+    handler = handler_of(kind.key("", ""))
+    may_be_a_source = api.is_foreign(kind.group) and kind.group != SERVING_GROUP and not handler.include
+    return not handler.switch and (handler.acts_alone or may_be_a_source)

@@ -10,7 +10,6 @@ from typing import TypeVar
 from .._cluster.client import Cluster
 from .._cluster.errors import ApiError
 from .._core.objects import Object
-from .._core.parallel import each
 from .._kinds.api import Kind
 
 _Value = TypeVar("_Value")
@@ -66,14 +65,16 @@ class Lister:
         selector: str = "",
     ) -> list[Object]:
         """Each entry is a kind, a namespace ("" for all) and how much we need that list."""
+        needs = {(kind, namespace): need for kind, namespace, need in wanted}
 
-        def one(entry: tuple[Kind, str, Need]) -> list[Object]:
-            kind, namespace, need = entry
+        def alone(kind: Kind, namespace: str) -> list[Object] | None:
+            need = needs[kind, namespace]
             patient = need is not Need.FOR_ADVICE
 
             def read() -> list[Object]:
                 return self.cluster.listing(kind, namespace, selector=selector, keep=keep, patient=patient)[0]
 
-            return self.attempt(f"{kind.resource} in {namespace}" if namespace else kind.resource, need, read) or []
+            return self.attempt(f"{kind.resource} in {namespace}" if namespace else kind.resource, need, read)
 
-        return [obj for found in each(one, wanted) for obj in found]
+        listed = self.cluster.lists(needs, alone, selector=selector, keep=keep)
+        return [obj for found in listed.values() for obj in found or []]

@@ -36,8 +36,8 @@ def read(cluster: Cluster, scopes: list[str]) -> dict[Place, ServiceParts]:
     wanted = [(kind, scope) for scope in scopes for kind in api.SERVING_KINDS]
     by_kind: dict[Place, dict[str, Object]] = defaultdict(dict)
     revisions: dict[Place, list[Object]] = defaultdict(list)
-    for items in each(lambda what: cluster.listing(*what)[0], wanted):
-        for obj in items:
+    for items in cluster.lists(wanted, lambda kind, scope: cluster.listing(kind, scope)[0]).values():
+        for obj in items or []:
             key = key_of(obj)
             if key.kind != "Revision":
                 by_kind[key.namespace, key.name][key.kind] = obj
@@ -113,9 +113,8 @@ def _read_one(cluster: Cluster, namespace: str, name: str) -> ServiceParts:
 def private_addresses(cluster: Cluster, scopes: list[str]) -> list[Object]:
     """The core Services that make one tag private. Without the right, the Routes' URLs tell nearly as much."""
     selector = f"{names.ROUTE},{names.VISIBILITY}"
-
-    listed = each(lambda scope: cluster.list_if_allowed(api.CORE_SERVICE, scope, selector=selector), scopes)
-    return [obj for found in listed for obj in found or []]
+    listed = cluster.lists(((api.CORE_SERVICE, scope) for scope in scopes), selector=selector)
+    return [obj for found in listed.values() for obj in found or []]
 
 
 def routed(found: Iterable[tuple[Place, ServiceParts]]) -> set[Place]:

@@ -11,6 +11,7 @@ from tests.cluster import crds
 from tests.shop import reference
 from tests.support import faults, modules
 from tests.support.forwarders import shipped
+from tests.support.knative import side_by_side
 from tests.support.move import outcomes, thing
 
 ALL = {"include": ["all"], "include_kinds": ["CronJob"]}
@@ -104,6 +105,25 @@ def test_what_is_held_back_is_pruned_and_holds_no_secret(source, target, namespa
     assert f"kubectl delete kettles.tests.example two --namespace {namespace}" in said
     switch(target.kubeconfig, namespace, "active")
     assert [obj["spec"] for obj in target.list(KETTLE, namespace)] == [spec]
+
+
+def test_what_is_held_back_in_many_namespaces_is_seen_with_few_lists(source, target, new_namespace, proxy, tenant):
+    namespaces = [new_namespace() for _ in range(5)]
+    side_by_side(lambda name: source.deploy(name, "app", "dev.local/app:1"), namespaces)
+    for name in namespaces:
+        source.create(thing("DomainMapping", f"{name}.example", spec=SINK), name)
+    link, taken = proxy(source), {"namespaces": namespaces, "include": ["domainmappings"]}
+    sync = {"kubeconfig": target.kubeconfig, "source": {"kubeconfig": link.kubeconfig}, "dormant": True, **taken}
+
+    assert modules.succeed("kn_import", verify=True, **sync)["matches"]
+    assert [r.path for r in link.requests if re.search(r"knative\.dev/.*/namespaces/", r.path)] == []
+
+    # This user may list all DomainMappings at once, but not the ConfigMaps that hold some back.
+    knative = {"apiGroups": ["serving.knative.dev"], "resources": ["*"], "verbs": ["get", "list"]}
+    own = {"apiGroups": [""], "resources": ["configmaps"], "verbs": ["list"]}
+    login = tenant(target, namespaces[0], [own], cluster_rules=[knative])
+    objects = modules.succeed("kn_export", kubeconfig=login, **taken)["bundle"]["objects"]
+    assert [obj["metadata"]["name"] for obj in objects] == [f"{namespaces[0]}.example"]
 
 
 def test_the_source_is_as_it_was_after_being_cut_off_at_any_write(shop, source, namespace, proxy, tenant):

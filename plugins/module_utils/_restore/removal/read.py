@@ -13,7 +13,6 @@ from ..._cluster.errors import ApiError
 from ..._core import names
 from ..._core.errors import KnopsError
 from ..._core.objects import Key, Object, key_of
-from ..._core.parallel import each
 from ..._kinds import api, handler_of
 from ..._kinds.api import Kind
 from ..._source.awake import AwakeCluster
@@ -45,9 +44,8 @@ def kinds_read(cluster: Cluster, wanted: Wanted) -> list[Kind]:
 
 def labelled(cluster: Cluster, wanted: Iterable[tuple[Kind, str]], origin: str) -> dict[tuple[Kind, str], list[Object]]:
     """The objects of an origin, for each kind and namespace that we may list. The namespace "" is all of them."""
-    lists = list(dict.fromkeys(wanted))
-    found = each(lambda what: cluster.list_if_allowed(*what, selector=f"{names.ORIGIN}={origin}"), lists)
-    return {what: objects for what, objects in zip(lists, found, strict=True) if objects is not None}
+    listed = cluster.lists(wanted, selector=f"{names.ORIGIN}={origin}")
+    return {what: objects for what, objects in listed.items() if objects is not None}
 
 
 def read(target: Target, wanted: Wanted, namespaces: Collection[str], origin: str) -> Inventory:
@@ -81,11 +79,11 @@ def still_there(connection: Object, covered: Covered, asked: Mapping[Key, Kind])
     lists = sorted({(kind, old) for key, kind in asked.items() for old in covered.source_namespaces(key.namespace)})
 
     with AwakeCluster(connection, "source") as source:
-        listed = each(lambda what: source.list_if_allowed(*what, only_metadata=True), lists)
-    unread = {(kind, covered.moved(old)) for (kind, old), found in zip(lists, listed, strict=True) if found is None}
+        listed = source.lists(lists, only_metadata=True)
+    unread = {(kind, covered.moved(old)) for (kind, old), found in listed.items() if found is None}
     there = {
         covered.moves.key(key)._replace(namespace=covered.moved(key.namespace))
-        for found in listed
+        for found in listed.values()
         for key in map(key_of, found or [])
     }
     return {key for key, kind in asked.items() if key in there or (kind, key.namespace) in unread}

@@ -7,7 +7,7 @@ from ..._backup import dormancy
 from ..._backup.transform import json_patch
 from ..._core import patches
 from ..._core.errors import KnopsError
-from ..._core.objects import Key, Object, copied, key_of, uid
+from ..._core.objects import Key, Object, copied, key_of
 from ..._kinds import api, handler_of
 from ..._kinds.api import Kind
 from ..._source.awake import AwakeCluster
@@ -61,15 +61,11 @@ class TargetCluster(AwakeCluster):
         dry_run: bool = False,
     ) -> None:
         key = kind.key(namespace, name)
-        if self._is_record(key, uid):
+        if key in self._records and self._records[key]["metadata"]["uid"] == uid:
             kind, name = api.CONFIG_MAP, dormancy.record_name(key)
         super().delete(kind, namespace, name, uid=uid, resource_version=resource_version, dry_run=dry_run)
         if not dry_run:
-            for records in list(self._records.values()):
-                records.pop(key, None)
-
-    def _is_record(self, key: Key, wanted: str) -> bool:
-        return any(uid(records.get(key)) == wanted for records in list(self._records.values()))
+            self._records.pop(key, None)
 
     def _keep(self, key: Key, record: Object) -> Object:
         self.records(key.namespace)[key] = record
