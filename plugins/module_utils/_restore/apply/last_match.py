@@ -11,7 +11,7 @@ from ..._cluster.client import Cluster
 from ..._cluster.errors import ApiError
 from ..._core import names
 from ..._core.changes import digest
-from ..._core.objects import Key, annotation, dig, key_of, label
+from ..._core.objects import Key, Object, annotation, dig, key_of, label
 from ..._core.parallel import each
 from ..._kinds import api
 
@@ -30,20 +30,27 @@ def note(cluster: Cluster, services: Iterable[Key], origin: str, source: str, ti
         }
         meta = {"name": name, "namespace": namespace, "labels": {_ORIGIN: origin}, "annotations": notes}
         try:
-            if cluster.get(api.LEASE, namespace, name):
-                fields = {"/spec": spec, "/metadata/annotations": notes}
-                cluster.patch(
-                    api.LEASE, namespace, name, [{"op": "add", "path": p, "value": v} for p, v in fields.items()]
-                )
-            else:
-                lease = {"apiVersion": api.LEASE.api_version, "kind": api.LEASE.name, "metadata": meta, "spec": spec}
-                cluster.create(api.LEASE, lease)
+            _renew(
+                cluster, {"apiVersion": api.LEASE.api_version, "kind": api.LEASE.name, "metadata": meta, "spec": spec}
+            )
         except ApiError as error:
             if not error.lacks_right and error.reason != "AlreadyExists":
                 return f"The target has no note that it matches its source now. {error}"
         return None
 
     return list(filter(None, each(in_namespace, counts)))
+
+
+def _renew(cluster: Cluster, lease: Object) -> None:
+    key, fields = key_of(lease), {"/spec": lease["spec"], "/metadata/annotations": lease["metadata"]["annotations"]}
+    try:
+        cluster.patch(
+            api.LEASE, key.namespace, key.name, [{"op": "add", "path": p, "value": v} for p, v in fields.items()]
+        )
+    except ApiError as error:
+        if error.status != 404:
+            raise
+        cluster.create(api.LEASE, lease)
 
 
 def read(cluster: Cluster, namespaces: Iterable[str]) -> list[str]:
