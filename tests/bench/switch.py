@@ -5,6 +5,7 @@ import json
 import os
 import shlex
 import time
+from statistics import median
 
 from tests.bench import methods
 from tests.bench.report import say
@@ -33,6 +34,9 @@ def cutover(bench, fleet):
         # The import ends where the first shift begins to look at the source's rights.
         asked = min(request.began for request in meter.source.requests if "accessreviews" in request.path)
         imports.append(max(r.began for r in meter.target.writes if r.began < asked) - meter.began)
+        # A Service gets its first share once its forwarder answers.
+        shares = {w.path: w.began for w in reversed(meter.source.writes) if "/services/" in w.path}
+        starts.append(max(shares.values()) - asked)
 
     def by_kubectl(meter, bench, fleet):
         patches = {name: {"spec": {"traffic": traffic}} for name, traffic in own.items()}
@@ -42,8 +46,9 @@ def cutover(bench, fleet):
 
     def back(meter, bench, fleet):
         _until_nothing_is_forwarded(meter, bench, namespace, lambda: methods.both(meter, "rollback.yml", fleet))
+        delays.append(meter.source.writes[0].began - meter.began)
 
-    imports, cutovers, peers, rollbacks = [], [], [], []
+    imports, starts, delays, cutovers, peers, rollbacks = [], [], [], [], [], []
     for _ in range(bench.options.rounds):
         bench.empty_target()
         say("a cut-over, and two ways back")
@@ -57,10 +62,12 @@ def cutover(bench, fleet):
         say(f"  {cutovers[-1].seconds:.1f} s (import {imports[-1]:.1f}); back {rollbacks[-1].seconds:.1f} s")
         bench.report.expect("Services as they were after rollback.yml", _traffic(bench.source, namespace) == own, True)
 
-    report, imported = bench.report, sorted(imports)[len(imports) // 2]
+    report, imported = bench.report, median(imports)
     title = f"cutover.yml, times its import ({imported:.1f} s) and {STEPS} watches of {watch} s"
     report.fact(title, report.add_median("cutover.yml", cutovers).seconds / (imported + STEPS * watch))
+    report.fact("seconds from the import until every forwarder answers", median(starts))
     report.ratio(("rollback.yml", rollbacks), ("a loop of kubectl patch", peers))
+    report.fact("rollback.yml, seconds before its first write", median(delays))
 
 
 def _traffic(cluster, namespace):
