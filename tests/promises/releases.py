@@ -12,7 +12,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 COMMITS = {"1.0.0": "285a14f", "1.1.0": "7a3245a"}
 # Never write these anew: they stand for the backups that users hold.
-BACKUPS = {version: Path(__file__).with_name("backups") / f"{version}.yaml" for version in COMMITS}
+BACKUPS = {path.stem: path for path in sorted(Path(__file__).with_name("backups").glob("*.yaml"))}
 IDENTITY = Path(__file__).with_name("backups") / "test-key.txt"
 RECIPIENT = "age1n5sj6lw224g6kzt2sjg3c6nkhlskrdhztnculaeh0a98eh7lpg5sznlgea"
 

@@ -89,8 +89,9 @@ def test_the_backup_of_the_first_release_restores(target, namespace, recorder, d
     assert judge.deploy_fault(target, namespace, "cart", 1) is None
 
 
-def test_the_backup_of_release_1_1_restores(target, namespace, recorder):
-    restore(target, BACKUPS["1.1.0"], namespace, identity=IDENTITY)
+@pytest.mark.parametrize("version", ["1.1.0", "1.2.0"])
+def test_the_backup_of_a_later_release_restores(version, target, namespace, recorder):
+    result = restore(target, BACKUPS[version], namespace, identity=IDENTITY)
 
     assert recorder.splits("cart") == [[("cart-00001", 90, "stable"), ("cart-00002", 10, "")]]
     assert base64.b64decode(target.get("Secret", namespace, "login")["data"]["password"]).decode() == PASSWORD
@@ -98,3 +99,6 @@ def test_the_backup_of_release_1_1_restores(target, namespace, recorder):
     assert target.get("networking.k8s.io/v1/NetworkPolicy", namespace, "deny")["spec"]["policyTypes"] == ["Ingress"]
     assert target.get("Namespace", None, namespace)["metadata"]["annotations"] == {"linkerd.io/inject": "enabled"}
     assert judge.tool_fault(tools.kubectl_apply, target, namespace, "cart") is None
+    if version == "1.2.0":
+        assert target.get("Secret", namespace, "login")["metadata"]["annotations"]["deployer.example/copy"] == PASSWORD
+        assert "Not copied: PodDisruptionBudget shop/cart (it selects shop/cart)" in "\n".join(result["warnings"])

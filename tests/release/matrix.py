@@ -12,10 +12,7 @@ from tests.support.playbook import ROOT
 
 PACKAGES = ("ansible-core", "kubernetes")
 # What the versions of Python, Ansible and the client can change. Paths among the arguments win.
-TESTS = """
-tests/playbooks tests/unit tests/connections
-tests/migration/cluster/test_errors.py tests/migration/objects/test_secrets.py tests/migration/plan/test_preview.py
-"""
+TESTS = "tests/playbooks tests/unit tests/connections"
 # These only run the playbooks that the other tests have run, for minutes more.
 SLOW = ("molecule", "demo", "runner")
 # They have their own demands on Python and ansible-core.

@@ -8,7 +8,7 @@ import re
 from tests.cluster import crds
 from tests.cluster.api import until
 from tests.images import registries
-from tests.playbooks.running import changed, run
+from tests.playbooks.running import ROOT, changed, run
 from tests.shop import reference
 from tests.support.forwarders import Forwarders
 from tests.support.knative import LATEST, condition, image_of, ready, to
@@ -50,6 +50,10 @@ def test_cutting_over(runbook, source, target, namespace, proxy):
     # No image is pulled here, and no request flows.
     book.files["move.yml"] += "migrate_forwarder_image: dev.local/caddy:2\nmigrate_watch_seconds: 0\n"
     assert re.search(rf"WAVES +1: {namespace}/catalog\s+2: {namespace}/web", book.follow("1."))
+
+    preview = ["ansible-playbook", ROOT / "cutover.yml", "-e", "@move.yml", "--check"]
+    assert "2 would be created" in run(book.folder, *preview, env=book.env)
+    assert (old.writes, target.get("Namespace", None, namespace)) == ([], None)
 
     assert f"Point the DNS name web.{namespace}.example.com at ingress.new.example.com" in book.follow("2.")
     assert ("dev.local/caddy:2", 100, "") in served(source, namespace, "web")
@@ -127,7 +131,9 @@ def test_backing_up_and_restoring(runbook, source, target, namespace, tmp_path):
 
 def test_the_first_migration_and_handing_over_to_git(runbook, source, target, namespace):
     deploy_shop(source, namespace)
-    runbook("../README.md", old=source, new=target).follow("Your first migration")
+    first = runbook("../README.md", old=source, new=target).follow("Your first migration")
+    # Real Knative has advice of its own on the securityContext.
+    assert not re.search(r"\[WARNING\]: (?!The target warns)|the backup", first)
     before = target.snapshots(namespace)
     assert before["catalog"].split == SPLIT
 

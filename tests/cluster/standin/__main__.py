@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import sys
 from pathlib import Path
@@ -26,6 +27,8 @@ async def main(home, port):
         await watches
 
 
+# The cache grows with every test, and the collector would keep walking it.
+gc.set_threshold(50_000)
 logging.basicConfig(format="%(asctime)s %(message)s", level=logging.INFO)
 with contextlib.suppress(KeyboardInterrupt):
     asyncio.run(main(Path(sys.argv[1]), int(sys.argv[2])))

@@ -18,7 +18,7 @@ from ..._core.progress import Progress
 from ..._core.traffic import resolve
 from ..._kinds import api
 from ..._restore.checks.plan import RequestCheck
-from ..._restore.checks.requests import FailedCheck, Requests
+from ..._restore.checks.requests import WAKE_SECONDS, FailedCheck, Requests
 from ..._restore.services.plan import readiness
 from ..._restore.target.pod_trouble import Cause
 from ..._restore.target.target import Target
@@ -79,6 +79,7 @@ class Shifter:
             else:
                 self._wake(name)
             self._ask(name, [_PROBE])
+            self._wake_target(name)
             self._ask(name, self.checks)
             before, is_at_stake = self._read_counts(name), True
             self._give(
@@ -174,6 +175,16 @@ class Shifter:
 
         wait(key, awaited, self.options.wait_timeout, self.progress, _POLL_SECONDS)
         return not any(map(_has_crashed, pods))
+
+    def _wake_target(self, name: str) -> None:
+        """Its Service may have scaled to zero. No caller should wait for that pod, and no step fail for it."""
+        deadline = time.monotonic() + WAKE_SECONDS
+        while True:
+            try:
+                return self._ask(name, [_ANY_REQUEST])
+            except KnopsError:
+                if self.stop.wait(_POLL_SECONDS) or time.monotonic() > deadline:
+                    raise
 
     def _remove_forwarders(self) -> None:
         """Those that the Service no longer names."""
