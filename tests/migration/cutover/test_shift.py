@@ -6,6 +6,7 @@ import os
 import signal
 
 import pytest
+from ansible_collections.knops.knative.plugins.module_utils._restore.checks import requests
 
 from tests.support import faults, modules
 from tests.support.forwarders import Forwarders, shipped
@@ -165,6 +166,17 @@ def test_a_forwarder_is_held_to_a_pod_only_while_a_step_is_watched(shift, source
     assert shift.attempt(100)["failed"] and least() == "1"
     shift.link.reset()
     assert shift.to(50)["changed"] and least() == "0"
+
+
+def test_a_target_that_is_slow_to_wake_gets_its_share_once_it_answers(shift, monkeypatch):
+    monkeypatch.setattr(requests, "WARM_UP_SECONDS", 0)
+    unanswered = [faults.RESET] * 3
+    shift.link.before = lambda request: unanswered.pop() if request.method == "HEAD" and unanswered else None
+
+    shift.to(10)
+
+    seen = [r.fault or r.method for r in shift.link.requests if r.method == "HEAD" or b"percent" in r.body]
+    assert seen[:5] == [*[faults.RESET] * 3, "HEAD", "PATCH"]
 
 
 def test_a_missing_right_names_the_role(shift, source, namespace, tenant, proxy):

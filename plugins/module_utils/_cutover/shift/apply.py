@@ -79,7 +79,8 @@ class Shifter:
             else:
                 self._wake(name)
             self._ask(name, [_PROBE])
-            self._wake_target(name)
+            # The target may have scaled to zero. No caller should wait for that pod, and no step fail for it.
+            self._ask(name, [_ANY_REQUEST], patience=WAKE_SECONDS)
             self._ask(name, self.checks)
             before, is_at_stake = self._read_counts(name), True
             self._give(
@@ -176,16 +177,6 @@ class Shifter:
         wait(key, awaited, self.options.wait_timeout, self.progress, _POLL_SECONDS)
         return not any(map(_has_crashed, pods))
 
-    def _wake_target(self, name: str) -> None:
-        """Its Service may have scaled to zero. No caller should wait for that pod, and no step fail for it."""
-        deadline = time.monotonic() + WAKE_SECONDS
-        while True:
-            try:
-                return self._ask(name, [_ANY_REQUEST])
-            except KnopsError:
-                if self.stop.wait(_POLL_SECONDS) or time.monotonic() > deadline:
-                    raise
-
     def _remove_forwarders(self) -> None:
         """Those that the Service no longer names."""
         cluster, key = self.source.cluster, self.shift.key
@@ -197,13 +188,15 @@ class Shifter:
         for obj in idle:
             cluster.delete(api.REVISION, key.namespace, key_of(obj).name, uid=uid(obj))
 
-    def _ask(self, name: str, checks: Sequence[RequestCheck]) -> None:
+    def _ask(self, name: str, checks: Sequence[RequestCheck], patience: float = 0) -> None:
         """Through the forwarder. Knative's queue-proxy takes the host from this header."""
         site, namespace = self.shift.sites[""], self.shift.key.namespace
         own = [replace(check, headers={**check.headers, "K-Original-Host": site.hosts[0]}) for check in checks]
-        fault = Requests(self.source, wakes=False).to_revision(
-            namespace, name, site.hosts[0], own, lambda _what: self._end_if_stopped()
-        )
+        requests, deadline = Requests(self.source, wakes=False), time.monotonic() + patience
+        while True:
+            fault = requests.to_revision(namespace, name, site.hosts[0], own, lambda _what: self._end_if_stopped())
+            if not isinstance(fault, FailedCheck) or time.monotonic() >= deadline:
+                break
         if isinstance(fault, FailedCheck) and checks[0] is _PROBE:
             raise KnopsError(
                 f"its forwarder does not reach {site.new_host} at {site.via}: it got {fault.found}",
