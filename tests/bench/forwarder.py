@@ -59,7 +59,8 @@ def forwarder(bench, fleet):
 
 def _load(ingress, host, callers, seconds):
     """The latencies are in milliseconds."""
-    command = [program("hey"), "-z", f"{seconds}s", "-c", str(callers), "-host", host, f"http://{ingress}/"]
+    options = ["-z", f"{seconds}s", "-c", str(callers), "-t", "90", "-host", host]
+    command = [program("hey"), *options, f"http://{ingress}/"]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     if re.findall(r"\[(\d+)\]\s+\d+ responses", output) != ["200"] or "Error distribution" in output:
         raise RuntimeError(f"Not every request to {host} was answered with 200:\n{output}")

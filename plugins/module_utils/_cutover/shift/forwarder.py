@@ -105,7 +105,9 @@ def _answer(status: int) -> Object:
 
 
 def _proxy(site: Site, mark: str, is_h2c: bool, headers: Object) -> Object:
-    transport: Object = {"protocol": "http", "compression": False}
+    # Caddy keeps 32 connections by default, and a pod that serves more callers would keep opening new ones.
+    keep_alive = {"max_idle_conns_per_host": 256, "idle_timeout": "2m", "probe_interval": "30s"}
+    transport: Object = {"protocol": "http", "compression": False, "keep_alive": keep_alive}
     if site.via.tls:
         transport["tls"] = {"server_name": site.server_name}
     elif is_h2c:
