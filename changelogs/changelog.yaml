@@ -268,15 +268,6 @@ releases:
       - release.yml
       - slips.yml
     modules:
-      - description: Rehearse a restore for the role migrate (internal)
-        name: _drill
-        namespace: ''
-      - description: Decide whether the role migrate may switch two clusters (internal)
-        name: _hand_over
-        namespace: ''
-      - description: Publish the metrics of a playbook (internal)
-        name: _metrics
-        namespace: ''
       - description: Switch the event sources and CronJobs around Knative Services
           on or off
         name: kn_activate
