@@ -50,7 +50,8 @@ def test_all_the_roles_move_a_whole_application(source, target, namespace, kettl
 
     result = move.run(source={"kubeconfig": connections[0]}, kubeconfig=connections[1], include=["all"])
 
-    kinds = {"Broker", "ClusterDomainClaim", "ConfigMap", "DomainMapping", "Secret", "ServiceAccount", "Trigger"}
+    kinds = {"ClusterDomainClaim", "ConfigMap", "DomainMapping", "Secret", "ServiceAccount"}
+    kinds |= {"Broker", "PingSource", "Trigger"}
     assert {entry["kind"] for entry in result["objects"] if entry["outcome"] == "created"} == kinds
     assert result["summary"]["created"] == 5
     assert any(text.startswith("We may not list kettles.tests.example") for text in result["warnings"])
