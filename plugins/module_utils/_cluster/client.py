@@ -37,9 +37,8 @@ _ALL_AT_ONCE = ",".join(
 WATCH_SECONDS = 15
 _ONLY_METADATA = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
 _Self = TypeVar("_Self", bound="Cluster")
-# A kind in a namespace, and its objects there: None where they could not be listed.
+# A kind in a namespace.
 Scope = tuple[Kind, str]
-Listed = list[Object] | None
 
 
 class Found(NamedTuple):
@@ -174,7 +173,7 @@ class Cluster:
             if not (token := meta.get("continue") or ""):
                 return items, meta.get("resourceVersion", "")
 
-    def list_if_allowed(self, kind: Kind, namespace: str, **how: Any) -> Listed:
+    def list_if_allowed(self, kind: Kind, namespace: str, **how: Any) -> list[Object] | None:
         """As listing(), but None where we lack the right, and empty where the cluster does not serve the kind.
 
         With patient=False it is also None where that API is out of order.
@@ -189,8 +188,8 @@ class Cluster:
             raise
 
     def lists(
-        self, wanted: Iterable[Scope], alone: Callable[[Kind, str], Listed] | None = None, **how: Any
-    ) -> dict[Scope, Listed]:
+        self, wanted: Iterable[Scope], alone: Callable[[Kind, str], list[Object] | None] | None = None, **how: Any
+    ) -> dict[Scope, list[Object] | None]:
         """A list for each kind and namespace. One list of the whole cluster answers for many namespaces, where we may.
 
         The others are each made by alone(), or else by list_if_allowed().
@@ -200,7 +199,7 @@ class Cluster:
         for kind, namespace in scopes:
             namespaces[kind].add(namespace)
 
-        def everywhere(kind: Kind) -> Listed:
+        def everywhere(kind: Kind) -> list[Object] | None:
             def keep(obj: Object) -> bool:
                 return key_of(obj).namespace in namespaces[kind] and (how.get("keep") or bool)(obj)
 
@@ -209,7 +208,7 @@ class Cluster:
                 return self.list_if_allowed(kind, "", **how | {"keep": keep, "patient": False})
             return None
 
-        found: dict[Scope, Listed] = {}
+        found: dict[Scope, list[Object] | None] = {}
         for kind, objects in zip(namespaces, each(everywhere, namespaces), strict=True):
             if objects is not None:
                 by_namespace: dict[str, list[Object]] = {name: [] for name in namespaces[kind]}

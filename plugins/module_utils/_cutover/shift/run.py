@@ -90,7 +90,9 @@ def _carry_out(work: dict[Key, tuple[Shifted, Shift]], source: Target, options: 
     # A forwarder makes room only once its step has been watched.
     patience = Settings(wait_timeout=options.wait_timeout + options.watch_seconds)
     with stop_on_signal() as stop:
-        room = Room(source, progress, patience, {key: shift.starts for key, (_, shift) in work.items()}, stop.is_set)
+        room = Room(
+            source, progress, patience, {key: shift.starts for key, (_result, shift) in work.items()}, stop.is_set
+        )
 
         def carry_out(key: Key, _step_aside: Callable[[], None]) -> None:
             result, shift = work[key]
