@@ -48,18 +48,17 @@ def cutover(bench, fleet):
         _until_nothing_is_forwarded(meter, bench, namespace, lambda: methods.both(meter, "rollback.yml", fleet))
         delays.append(meter.source.writes[0].began - meter.began)
 
-    imports, starts, delays, cutovers, peers, rollbacks = [], [], [], [], [], []
+    imports, starts, delays, floors, cutovers, peers, rollbacks = [], [], [], [], [], [], []
     for _ in range(bench.options.rounds):
         bench.empty_target()
         say("a cut-over, and two ways back")
         cutovers.append(bench.measure(forward, fleet))
         shifted = _traffic(bench.source, namespace)
         peers.append(bench.measure(by_kubectl, fleet))
-        for name, traffic in shifted.items():
-            bench.source.patch("Service", namespace, name, {"spec": {"traffic": traffic}})
-        until(lambda: _forwarded(bench.source, namespace) == [True] * len(fleet), "the forwarders' shares")
+        floors.append(_forward_at_once(bench.source, namespace, shifted))
         rollbacks.append(bench.measure(back, fleet))
-        say(f"  {cutovers[-1].seconds:.1f} s (import {imports[-1]:.1f}); back {rollbacks[-1].seconds:.1f} s")
+        say(f"  {cutovers[-1].seconds:.1f} s (import {imports[-1]:.1f}, forwarders {starts[-1]:.1f})")
+        say(f"  back {rollbacks[-1].seconds:.1f} s (kubectl {peers[-1].seconds:.1f}, Knative {floors[-1]:.1f})")
         bench.report.expect("Services as they were after rollback.yml", _traffic(bench.source, namespace) == own, True)
 
     report, imported = bench.report, median(imports)
@@ -68,6 +67,14 @@ def cutover(bench, fleet):
     report.fact("seconds from the import until every forwarder answers", median(starts))
     report.ratio(("rollback.yml", rollbacks), ("a loop of kubectl patch", peers))
     report.fact("rollback.yml, seconds before its first write", median(delays))
+    report.fact("seconds that Knative takes for all Routes, if all are changed at once", median(floors))
+
+
+def _forward_at_once(cluster, namespace, traffic):
+    began = time.monotonic()
+    side_by_side(lambda name: cluster.patch("Service", namespace, name, {"spec": {"traffic": traffic[name]}}), traffic)
+    until(lambda: _forwarded(cluster, namespace) == [True] * len(traffic), "the forwarders' shares")
+    return time.monotonic() - began
 
 
 def _traffic(cluster, namespace):

@@ -6,6 +6,7 @@ import os
 import signal
 
 import pytest
+from ansible_collections.knops.knative.plugins.module_utils._cutover.shift import run
 from ansible_collections.knops.knative.plugins.module_utils._restore.checks import requests
 
 from tests.support import faults, modules
@@ -106,6 +107,19 @@ def test_a_deploy_during_a_shift_is_named_carried_over_and_kept(shift, move, sou
     shift.to(0)
 
     assert shift.split() == target.snapshot(namespace, "app").split == [SPLIT[0], ("app-00003", 30, "")]
+
+
+def test_all_requests_are_back_before_any_forwarder_is_removed(shift, move, source, namespace, monkeypatch):
+    source.deploy(namespace, "web", "dev.local/web:1")
+    move.run()
+    shift.to(100)
+    # As in a fleet with more Services than are shifted at once.
+    monkeypatch.setattr(run, "_SIDE_BY_SIDE", 1)
+    shift.link.reset()
+
+    shift.to(0)
+
+    assert [method for method, _ in itertools.groupby(w.method for w in shift.link.writes)] == ["PATCH", "DELETE"]
 
 
 def test_a_step_that_fails_or_is_interrupted_goes_back_to_0(shift):

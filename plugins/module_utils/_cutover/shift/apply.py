@@ -58,12 +58,12 @@ class Shifter:
         shift = self.shift
         if shift.is_step:
             self._step()
-        elif not shift.percent and shift.is_write:
+        elif shift.is_way_back:
             self._take_back()
         elif shift.is_write:
             self._scale(shift.in_use, is_watched=False)
             self._give(shift.in_use, shift.percent, watched=shift.percent)
-            self._remove_forwarders()
+            self.remove_forwarders()
         elif shift.percent == 100:
             self._count(shift.in_use, min(self.options.watch_seconds, _COUNT_SECONDS), is_judged=False)
 
@@ -94,14 +94,13 @@ class Shifter:
             self._give(name, shift.percent, watched=shift.percent)
         except KnopsError as error:
             raise self._undone(error, is_at_stake or self.stop.is_set()) from None
-        self._remove_forwarders()
+        self.remove_forwarders()
 
     def _undone(self, error: KnopsError, goes_back: bool) -> KnopsError:
         try:
             if goes_back:
                 self._take_back()
-            else:
-                self._remove_forwarders()
+            self.remove_forwarders()
         except KnopsError as second:
             return KnopsError(f"{error.cause}. Going back failed too: {second.cause}", "Run rollback.yml")
         state = "All its requests are answered by the source" if goes_back else "Its share stays as it was"
@@ -112,7 +111,6 @@ class Shifter:
         if shifted.is_touched(cluster.get(api.SERVICE, key.namespace, key.name)):
             self._give("", 0, watched=0)
             edit(cluster, api.SERVICE, key, lambda service: noted.handed_back(service, names.SHIFT, "traffic"))
-        self._remove_forwarders()
 
     def _give(self, name: str, percent: int, watched: int) -> None:
         cluster, key, tags = self.source.cluster, self.shift.key, self.shift.tags
@@ -177,7 +175,7 @@ class Shifter:
         wait(key, awaited, self.options.wait_timeout, self.progress, _POLL_SECONDS)
         return not any(map(_has_crashed, pods))
 
-    def _remove_forwarders(self) -> None:
+    def remove_forwarders(self) -> None:
         """Those that the Service no longer names."""
         cluster, key = self.source.cluster, self.shift.key
         named = {t["revisionName"] for t in shifted.forwarded(cluster.get(api.SERVICE, key.namespace, key.name))}

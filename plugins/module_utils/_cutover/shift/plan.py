@@ -93,6 +93,10 @@ class Shift:
         return not forwarder.scale(is_watched=False).items() <= notes.items()
 
     @property
+    def is_way_back(self) -> bool:
+        return not self.percent and self.is_write
+
+    @property
     def starts(self) -> list[Start]:
         """The pod that a step needs, unless the forwarder has one."""
         if self.needs_forwarder:

@@ -15,6 +15,7 @@ from ..._core.errors import KnopsError
 from ..._core.lists import some
 from ..._core.objects import Key, Object, dig, key_of, uid
 from ..._core.outcome import Outcome
+from ..._core.parallel import each
 from ..._core.progress import Progress
 from ..._core.traffic import resolve
 from ..._kinds import api
@@ -93,10 +94,12 @@ def _carry_out(work: dict[Key, tuple[Shifted, Shift]], source: Target, options: 
         room = Room(
             source, progress, patience, {key: shift.starts for key, (_result, shift) in work.items()}, stop.is_set
         )
+        shifters = {
+            key: Shifter(shift, result.checks, options, source, progress, stop) for key, (result, shift) in work.items()
+        }
 
         def carry_out(key: Key, _step_aside: Callable[[], None]) -> None:
-            result, shift = work[key]
-            shifter = Shifter(shift, result.checks, options, source, progress, stop)
+            result, shifter = work[key][0], shifters[key]
             try:
                 try:
                     if refusal := room.refusal(key):
@@ -109,8 +112,18 @@ def _carry_out(work: dict[Key, tuple[Shifted, Shift]], source: Target, options: 
             except KnopsError as error:
                 result.leave_out(error)
 
+        def tidy(key: Key) -> None:
+            result, shift = work[key]
+            try:
+                if shift.is_way_back and result.outcome is Outcome.UPDATED:
+                    shifters[key].remove_forwarders()
+            except KnopsError as error:
+                result.leave_out(error)
+
         jobs = [Job(key, partial(carry_out, key), queue=room.queue_of(key)) for key in work]
         Scheduler(jobs, _SIDE_BY_SIDE, 0, room).run()
+        # Only now, so that no Service's requests wait for the end of another one's forwarder.
+        each(tidy, work, _SIDE_BY_SIDE)
 
 
 def _planned(
