@@ -47,7 +47,10 @@ PARTS = {
 }
 NEED_PODS = ("pods", "drill", "cutover", "forwarder", "room")
 # As tests/pods/README.md describes them.
-NEED_VARIABLES = {"cutover": ["FORWARD_TO"], "forwarder": ["FORWARD_TO", "SOURCE_INGRESS", "TARGET_INGRESS"]}
+NEED_VARIABLES = {
+    "cutover": ["FORWARD_TO", "SOURCE_INGRESS"],
+    "forwarder": ["FORWARD_TO", "SOURCE_INGRESS", "TARGET_INGRESS"],
+}
 
 
 def at_least(least):

@@ -5,6 +5,7 @@ import json
 import os
 import shlex
 import time
+from contextlib import ExitStack
 from statistics import median
 
 from tests.bench import methods
@@ -12,6 +13,7 @@ from tests.bench.report import say
 from tests.cluster import crds
 from tests.cluster.api import until
 from tests.cluster.programs import program
+from tests.pods.callers import Ingress
 from tests.shop import reference, thing
 from tests.support import faults, modules
 from tests.support.knative import ready, side_by_side
@@ -24,7 +26,16 @@ def forwarding():
 
 
 def cutover(bench, fleet):
-    """Nobody calls the Services, so the times are those of the tool and of Knative."""
+    """Each Service gets a request a second. One that gets none sleeps between two steps, and each step wakes it."""
+    ingress, namespace = Ingress(bench.source, os.environ["SOURCE_INGRESS"]), fleet[0].namespace
+    with ExitStack() as stack:
+        loads = side_by_side(lambda m: stack.enter_context(ingress.load(namespace, m.name, 1, pause=1)), fleet)
+        _cut_over_and_back(bench, fleet)
+    sent = sum(len(load.answers) for load in loads)
+    bench.report.fact(f"requests that were lost, of {sent}", sum(len(load.lost) for load in loads))
+
+
+def _cut_over_and_back(bench, fleet):
     namespace, watch = fleet[0].namespace, bench.options.watch
     settings = {f"migrate_{name}": value for name, value in forwarding().items()}
     own = _traffic(bench.source, namespace)
@@ -54,6 +65,10 @@ def cutover(bench, fleet):
         say("a cut-over, and two ways back")
         cutovers.append(bench.measure(forward, fleet))
         shifted = _traffic(bench.source, namespace)
+        # The source's own pods have left by now. The first way back wakes them, so it does not count.
+        bench.measure(by_kubectl, fleet)
+        until(lambda: _all_pods_serve(bench.source, namespace, fleet), "the source's own pods", 300)
+        _forward_at_once(bench.source, namespace, shifted)
         peers.append(bench.measure(by_kubectl, fleet))
         floors.append(_forward_at_once(bench.source, namespace, shifted))
         rollbacks.append(bench.measure(back, fleet))
@@ -75,6 +90,13 @@ def _forward_at_once(cluster, namespace, traffic):
     side_by_side(lambda name: cluster.patch("Service", namespace, name, {"spec": {"traffic": traffic[name]}}), traffic)
     until(lambda: _forwarded(cluster, namespace) == [True] * len(traffic), "the forwarders' shares")
     return time.monotonic() - began
+
+
+def _all_pods_serve(cluster, namespace, fleet):
+    pods = [pod for pod in cluster.list("Pod", namespace) if "-forwarder-" not in pod["metadata"]["name"]]
+    states = [[status["ready"] for status in pod["status"].get("containerStatuses", [])] for pod in pods]
+    is_leaving = any("deletionTimestamp" in pod["metadata"] for pod in pods)
+    return len(pods) >= len(fleet) and not is_leaving and all(state and all(state) for state in states)
 
 
 def _traffic(cluster, namespace):

@@ -87,13 +87,13 @@ class Ingress:
         return answers[-1]
 
     @contextmanager
-    def load(self, namespace, name, callers=2, tag="", path="/"):
+    def load(self, namespace, name, callers=2, tag="", path="/", pause=0.05):
         """Send requests for as long as the block lasts, each once only."""
         self.get(namespace, name, path, tag)
         host, load, ended = self.host_of(namespace, name, tag), Load(), threading.Event()
 
         def call():
-            while not ended.wait(0.05):
+            while not ended.wait(pause):
                 load.answers.append(self.send(host, path))
 
         threads = [threading.Thread(target=call) for _ in range(callers)]
