@@ -32,7 +32,7 @@ def by_kind(problems: Iterable[Problem]) -> list[Problem]:
     others, kinds, not_included = [], defaultdict(list), []
     for problem in problems:
         if problem.code == "not-copied" and problem.missing:
-            kinds[problem.missing[:2]].append(problem)
+            kinds[problem.missing[:2], problem.way_out].append(problem)
         elif problem.code == "left-behind" and problem.missing and problem.key:
             not_included.append(problem.key)
         else:
@@ -45,11 +45,13 @@ def by_kind(problems: Iterable[Problem]) -> list[Problem]:
     return [*not_in_include(not_included), *others, *sorted(lines, key=lambda line: line.effect is not Effect.BY_HAND)]
 
 
-def way_to_copy(key: Key) -> str:
+def way_to_copy(key: Key, selected_namespaces: Collection[str]) -> str:
     if not key.namespace:
         return "Create that at the target"
     if key.group == SERVING_GROUP:
         return "Select its Service to take it along"
+    if key.namespace not in selected_namespaces:
+        return f"Create that at the target, or select its namespace too and have {key.kind} in include_kinds"
     return f"To take that along, add {key.kind} to include_kinds"
 
 

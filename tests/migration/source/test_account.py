@@ -108,7 +108,8 @@ def test_what_is_needed_from_outside_the_namespace_is_named(source, target, name
 
     assert f"The target has no ClusterRole {namespace}, which RoleBinding {namespace}/reads needs" in warnings
     for binding in (f"ClusterRoleBinding {namespace}", f"RoleBinding {elsewhere}/reads"):
-        assert f"{binding} (it gives rights to ServiceAccount {namespace}/runner)" in warnings
+        assert f"{binding} (it gives rights to ServiceAccount {namespace}/runner). Create that at the" in warnings
+    assert "add RoleBinding to include_kinds" not in warnings
 
 
 def test_a_token_that_a_person_asked_for_is_made_anew(source, target, namespace, move):
