@@ -187,6 +187,8 @@ releases:
           lets a standby take over. They use the new modules ``kn_shift`` and ``kn_activate``,
           and the roles in ``rbac/cutover.yaml``.'
       minor_changes:
+        - A failed playbook no longer quotes the role's file, and its table does not
+          repeat a reason that a warning has given.
         - A missing right names the role that has it.
         - AWX - the nightly backup is off until it has answers, and now goes to the
           folder ``knative-nightly``. Name that folder when you restore it, or keep
@@ -230,6 +232,8 @@ releases:
         - kn_import - with ``dormant``, event sources, CronJobs and DomainMappings
           arrive switched off. Without it, a warning names each one that acts in both
           clusters.
+        - kn_import - each entry of ``objects`` has its API ``group``, so tables and
+          reports tell a core Service from a Knative one.
         - kn_info - each finding has a ``code``.
         - kn_info - says which public host names change.
         - migrate role - ``migrate_prune_kinds`` names kinds that may be deleted although

@@ -6,10 +6,9 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from ansible.plugins.action import ActionBase
-
 from ..module_utils._core.lists import some
 from ..module_utils._core.objects import Object
+from ..plugin_utils._role_action import RoleAction
 
 _IF_DOWN = (
     " Nothing was switched. If that cluster is down, run activate.yml with it as the source, and set"
@@ -17,9 +16,7 @@ _IF_DOWN = (
 )
 
 
-class ActionModule(ActionBase):  # type: ignore[misc]
-    _requires_connection = False
-
+class ActionModule(RoleAction):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         giver, giving, taking = (self._task.args[name] for name in ("giver", "giving", "taking"))
         if "msg" in giving:

@@ -7,16 +7,14 @@ import time
 from typing import Any
 
 from ansible.constants import LOCALHOST
-from ansible.plugins.action import ActionBase
 
 from ..module_utils._core.errors import KnopsError
 from ..plugin_utils import _metrics
+from ..plugin_utils._role_action import RoleAction
 from ..plugin_utils._settings import is_unset
 
 
-class ActionModule(ActionBase):  # type: ignore[misc]
-    _requires_connection = False
-
+class ActionModule(RoleAction):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         args, variables, ended = self._task.args, task_vars or {}, time.time()
         if is_unset(args["to"]) or self._task.check_mode:

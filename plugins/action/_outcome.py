@@ -5,18 +5,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._core.objects import Object
-from ..module_utils._report.table import table
+from ..module_utils._report.table import table, without_warned
 from ..plugin_utils._approval import artifact
+from ..plugin_utils._role_action import RoleAction
 from ..plugin_utils._summing import Results, summing_table, total
 
 
-class ActionModule(ActionBase):  # type: ignore[misc]
-    _requires_connection = False
-
+class ActionModule(RoleAction):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         variables = task_vars or {}
         host, check_mode = variables["inventory_hostname"], bool(self._task.check_mode)
@@ -25,7 +23,11 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         artifacts: Object = {}
         if "summary" in result:
             lines = table(result, check_mode=check_mode)
-            self._show([f"{host}:", *lines] if has_company else lines)
+            if has_company:
+                # A warning does not say for which host it is, so each table gives all of its reasons.
+                self._show([f"{host}:", *lines])
+            else:
+                self._show(table(without_warned(result, self._task.args["warnings"]), check_mode=check_mode))
             artifacts = {"migrate_summary": result["summary"], "migrate_table": lines}
         else:
             self._show([f"The run for {host} stopped before it had a table to show. The last task says why."])

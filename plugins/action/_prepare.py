@@ -9,19 +9,17 @@ from typing import Any
 
 from ansible.constants import LOCALHOST
 from ansible.module_utils.parsing.convert_bool import boolean
-from ansible.plugins.action import ActionBase
 
 from ..module_utils._core.errors import KnopsError
 from ..plugin_utils import _cutover, _metrics, _slips
 from ..plugin_utils._approval import given_plan, previewed_plan
 from ..plugin_utils._inventory import as_pattern, matching, own_path
 from ..plugin_utils._refusals import Asked, refuse_nonsense
+from ..plugin_utils._role_action import RoleAction
 from ..plugin_utils._settings import FilterError, as_path, is_unset
 
 
-class ActionModule(ActionBase):  # type: ignore[misc]
-    _requires_connection = False
-
+class ActionModule(RoleAction):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         self._variables = task_vars or {}
         self._host: str = self._variables["inventory_hostname"]

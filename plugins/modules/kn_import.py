@@ -261,7 +261,7 @@ services:
       elements: str
 objects:
   description:
-    - The C(kind), C(namespace), C(name), C(outcome), C(message) and C(changes) of each other object.
+    - The C(group), C(kind), C(namespace), C(name), C(outcome), C(message) and C(changes) of each other object.
     - A namespace that the run creates is among them.
   returned: with RV(services)
   type: list

@@ -80,6 +80,19 @@ def test_a_failure_ends_with_the_table_and_no_value_is_templated(source, namespa
     assert JINJA in table.partition("Fail the run")[0]
     assert output.count(JINJA) == 1
     assert '"services"' not in output
+    assert "failure.yml:" not in output, "Ansible quotes the role's file"
+
+
+def test_a_reason_is_given_once_and_is_not_templated(source, namespace, target, tmp_path):
+    owner = {"apiVersion": "example.com/v1", "kind": "App", "name": JINJA, "uid": "1", "controller": True}
+    spec = {"template": {"spec": {"containers": [{"image": "dev.local/cart:1"}]}}}
+    meta = {"name": "cart", "namespace": namespace, "ownerReferences": [owner]}
+    service = {"apiVersion": "serving.knative.dev/v1", "kind": "Service", "metadata": meta, "spec": spec}
+    (tmp_path / "cart.yaml").write_text(json.dumps(service))
+    output = play(tmp_path, "restore.yml", target_kubeconfig=target.kubeconfig, file="cart.yaml")
+    assert re.search(rf"{namespace}/cart +skipped", output)
+    # Older releases of Ansible wrap a warning's lines.
+    assert " ".join(output.split()).count(f"the App {JINJA}") == 1
 
 
 def test_a_rescue_block_gets_the_whole_result(source, namespace, tmp_path):
@@ -122,6 +135,8 @@ def test_bad_variables_are_refused(playbook, variables, complaint, tmp_path):
     output = play(tmp_path, playbook, fails=True, **variables)
     assert complaint in output
     assert "Traceback" not in output
+    # Ansible quotes our files only where a template fails, and that quote shows the variable.
+    assert not re.search(r"Origin: .*/(prepare|failure|git_\w+)\.yml", output)
     assert "hunter2" not in output
 
 

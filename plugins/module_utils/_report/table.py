@@ -51,6 +51,18 @@ def table(result: Object, most: int = 50, check_mode: bool = False) -> list[str]
     return [plain(line) for line in lines if line]
 
 
+def without_warned(result: Object, warnings: list[str]) -> Object:
+    """For a table that stands right below these warnings: without the reasons that they have just given."""
+    warned = "\n".join(warnings)
+
+    def once(entry: Object) -> Object:
+        is_left = entry.get("outcome") in (Outcome.KEPT.value, Outcome.SKIPPED.value)
+        reason = (entry.get("message") or "").removeprefix(f"{title(entry)}: ")
+        return entry | {"message": ""} if is_left and reason in warned else entry
+
+    return result | {key: list(map(once, result[key])) for key in ("services", "objects") if result.get(key)}
+
+
 def _row(service: Object, preview: bool) -> tuple[object, ...]:
     outcome, revisions = outcome_word(service.get("outcome"), preview), len(service.get("revisions") or []) or ""
     return title(service), outcome, revisions, split(service.get("traffic")), service.get("url")

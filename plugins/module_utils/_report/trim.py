@@ -15,7 +15,7 @@ BUDGET = 400_000
 NOTICE = "The result was too large for one event, so it leaves out detail. The report, if you set one, has it all."
 # As many Services as the closing table shows keep what it needs.
 IN_TABLE = 50
-IDENTITY = ("namespace", "name", "kind", "outcome")
+IDENTITY = ("namespace", "name", "group", "kind", "outcome")
 BRIEF = (*IDENTITY, "message", "url", "revisions", "renamed", "traffic")
 # The lists of an assessment, what matters least first, and the bytes that each may keep. The waves stay whole.
 ASSESSED = {"events": 20_000, "images": 40_000, "left_behind": 20_000}

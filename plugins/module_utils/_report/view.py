@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from .._core.lists import shortened
-from .._core.objects import Object
+from .._core.objects import SERVING_GROUP, Object
 from .._core.outcome import Outcome
 
 BAD = (Outcome.FAILED.value, Outcome.DIFFERS.value)
@@ -41,9 +41,10 @@ def is_bad(entry: Object) -> bool:
 
 
 def title(entry: Object) -> str:
+    """Only a Knative Service goes without its kind."""
     name = "/".join(filter(None, (entry.get("namespace"), entry.get("name"))))
-    kind = entry.get("kind") or "Service"
-    return name if kind == "Service" else f"{kind} {name}"
+    kind, group = entry.get("kind") or "Service", entry.get("group", SERVING_GROUP)
+    return name if (group, kind) == (SERVING_GROUP, "Service") else f"{kind} {name}"
 
 
 def worst_first(entries: list[Object] | None) -> list[Object]:

@@ -73,6 +73,7 @@ def _service(result: ServiceResult) -> Object:
 
 def _object(result: ObjectResult) -> Object:
     return {
+        "group": result.key.group,
         "kind": result.key.kind,
         "namespace": result.key.namespace,
         "name": result.key.name,

@@ -6,5 +6,5 @@
     migrate_result: "{{ migrate_result | combine({'failed': true}) }}"
 
 - name: Fail the run
-  ansible.builtin.fail:
+  knops.knative._fail:
     msg: "{{ 'The run failed for the reasons above.' if 'summary' in migrate_result else migrate_result.msg }}"

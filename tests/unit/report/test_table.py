@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 import re
 
-from ansible_collections.knops.knative.plugins.module_utils._report.table import table
+from ansible_collections.knops.knative.plugins.module_utils._report.table import table, without_warned
 
 from tests.unit.report.results import OBJECTS, fleet, result, service
 
@@ -15,6 +15,18 @@ def test_a_row_for_each_service_then_reasons_and_counts():
         "shop/pay: No such image.",
         "1 created, 0 updated, 0 unchanged, 0 skipped, 1 failed",
     ]
+
+
+def test_a_core_service_is_not_taken_for_a_knative_one():
+    core = {"group": "", "kind": "Service", "namespace": "shop", "name": "db", "outcome": "failed"}
+    lines = table({"objects": [core | {"message": "Service shop/db: refused."}]})
+    assert lines[1:3] == ["Service shop/db  failed", "Service shop/db: refused."]
+
+
+def test_only_a_reason_that_a_warning_gave_is_left_out():
+    kept, used = (service(name, "kept", message=f"shop/{name}: {name} stays.") for name in ("cart", "pay"))
+    lines = table(without_warned(result(kept, used), ["shop/cart: kept: cart stays."]))
+    assert [line for line in lines if "stays" in line] == ["shop/pay: pay stays."]
 
 
 def test_a_fleet_stays_short_and_says_what_it_leaves_out():
