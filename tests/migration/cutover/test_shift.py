@@ -4,14 +4,18 @@
 import itertools
 import os
 import signal
+import threading
+from contextlib import ExitStack
 
 import pytest
 from ansible_collections.knops.knative.plugins.module_utils._cutover.shift import run
 from ansible_collections.knops.knative.plugins.module_utils._restore.checks import requests
 
+from tests.cluster.api import until
 from tests.support import faults, modules
 from tests.support.forwarders import Forwarders, shipped
 from tests.support.knative import LATEST, to
+from tests.support.policy import routes_held_up
 
 SPLIT = [("app-00001", 70, "stable"), ("app-00002", 30, "")]
 
@@ -122,7 +126,7 @@ def test_all_requests_are_back_before_any_forwarder_is_removed(shift, move, sour
     assert [method for method, _ in itertools.groupby(w.method for w in shift.link.writes)] == ["PATCH", "DELETE"]
 
 
-def test_a_step_that_fails_or_is_interrupted_goes_back_to_0(shift):
+def test_a_step_that_fails_goes_back_to_0(shift):
     before = shift.state()
     shift.to(10)
     shift.forwarders.callers = {200: 90, 503: 10}
@@ -135,10 +139,31 @@ def test_a_step_that_fails_or_is_interrupted_goes_back_to_0(shift):
     assert not [request for request in shift.link.writes if b"percent" in request.body]
     assert shift.state() == before
 
-    shift.forwarders.probe_status = 200
-    shift.link.reset()
-    shift.link.at_write(2, lambda _request: os.kill(os.getpid(), signal.SIGINT))
+
+def test_ctrl_c_goes_back_to_0_and_keeps_the_forwarder_until_the_route_has_let_go(shift, source, namespace):
+    before, lag, served_at_removal = shift.state(), ExitStack(), []
+    caught_up = threading.Event()
+    lag.callback(caught_up.set)
+
+    def interrupt(_request):
+        until(lambda: len(shift.split()) == 3, "the Route to forward")
+        lag.enter_context(routes_held_up(source, namespace))
+        os.kill(os.getpid(), signal.SIGINT)
+
+    def watch_lags(request):
+        """So the run's copy of the Route is from before the step, and looks like the end of the way back."""
+        if request.is_watch and request.path.endswith("/routes"):
+            caught_up.wait()
+        if request.method == "DELETE":
+            served_at_removal.append(shift.split())
+
+    shift.link.before = watch_lags
+    shift.link.at_write(2, interrupt)
+    shift.link.at_write(3, lambda _request: threading.Timer(2, lag.close).start())
+
     assert "interrupted" in shift.attempt(10, watch_seconds=600)["msg"]
+
+    assert served_at_removal == [SPLIT]
     assert shift.state() == before
 
 

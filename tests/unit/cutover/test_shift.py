@@ -142,3 +142,10 @@ def test_a_schedule_is_switched_off_after_one_tick_and_long_before_the_next():
 def test_only_our_own_names_are_forwarders():
     assert not shifted.is_forwarder("log-forwarder-1a2b3c4d")
     assert all(shifted.is_forwarder(shifted.forwarder_name(name, "x")) for name in ("a", "a" * 63))
+
+
+def test_a_write_is_seen_once_knative_has_come_to_it_or_to_a_later_one():
+    written = {"metadata": {"generation": 3}}
+    found = [None, {}, *({"status": {"observedGeneration": number}} for number in (2, 3, 4))]
+
+    assert [plan.has_seen(obj, written) for obj in found] == [False, False, False, True, True]

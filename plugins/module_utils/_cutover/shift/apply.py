@@ -15,7 +15,6 @@ from ..._core import names, noted, patches
 from ..._core.errors import KnopsError
 from ..._core.objects import Object, condition, dig, is_being_deleted, is_ready, key_of, uid
 from ..._core.progress import Progress
-from ..._core.traffic import resolve
 from ..._kinds import api
 from ..._restore.checks.plan import RequestCheck
 from ..._restore.checks.requests import WAKE_SECONDS, FailedCheck, Requests
@@ -24,7 +23,7 @@ from ..._restore.target.pod_trouble import Cause
 from ..._restore.target.target import Target
 from ..apply import edit, wait
 from . import forwarder
-from .plan import Options, Shift, judge
+from .plan import Options, Shift, has_seen, judge, takes_split
 
 # A Route is Ready a moment before every replica of an ingress has stopped sending to the forwarder.
 DRAIN_SECONDS = 5.0
@@ -115,13 +114,16 @@ class Shifter:
     def _give(self, name: str, percent: int, watched: int) -> None:
         cluster, key, tags = self.source.cluster, self.shift.key, self.shift.tags
         service = edit(cluster, api.SERVICE, key, lambda s: shifted.with_share(s, name, percent, tags, watched))
-        wanted = resolve(shifted.forwarded(service), "")
+        cache, place = self.source.cache, (key.namespace, key.name)
 
         def awaited() -> str | None:
             if percent:
                 self._end_if_stopped()
-            route = self.source.cache.get(api.ROUTE, key.namespace, key.name)
-            if is_ready(route) and resolve(shifted.forwarded(route), "") == wanted:
+            if not has_seen(cache.get(api.SERVICE, *place), service):
+                return "Knative to see its new split"
+            route = cache.get(api.ROUTE, *place)
+            # Our copy may be from before a step that is being undone, and would look right. So the server is asked.
+            if takes_split(route, service) and takes_split(route := cache.refresh(api.ROUTE, *place), service):
                 return None
             return f"its Route to take the new split ({readiness.said(condition(route))})"
 

@@ -12,6 +12,7 @@ from ..._backup import shifted
 from ..._core.errors import KnopsError
 from ..._core.objects import Key, Object, dig, is_ready, key_of
 from ..._core.parts import ServiceParts, private_addresses
+from ..._core.traffic import resolve
 from ..._restore.services.plan.starts import Start, of_waking
 from ..reverting import refuse_reverted
 from . import forwarder
@@ -180,6 +181,16 @@ def _local_hosts(service: Object, tag: str) -> list[str]:
     address = urlsplit(dig(service, "status", "address", "url") or "").hostname or ""
     domain = address.partition(".svc.")[2] or "cluster.local"
     return [f"{name}.{key.namespace}{end}" for end in ("", ".svc", f".svc.{domain}")]
+
+
+def has_seen(service: Object | None, written: Object) -> bool:
+    """Whether Knative has come to this write. Until then, it may still pass an earlier one on to the Route."""
+    return bool((dig(service, "status", "observedGeneration") or 0) >= written["metadata"]["generation"])
+
+
+def takes_split(route: Object | None, service: Object) -> bool:
+    """Whether the Route forwards what the Service says."""
+    return is_ready(route) and resolve(shifted.forwarded(route), "") == resolve(shifted.forwarded(service), "")
 
 
 def failures(answers: Counter[int]) -> int:
