@@ -187,8 +187,8 @@ releases:
           lets a standby take over. They use the new modules ``kn_shift`` and ``kn_activate``,
           and the roles in ``rbac/cutover.yaml``.'
       minor_changes:
-        - A failed playbook no longer quotes the role's file, and its table does not
-          repeat a reason that a warning has given.
+        - A failed playbook quotes the role's file only where a filter or a lookup refuses
+          a variable, and its table does not repeat a reason that a warning has given.
         - A missing right names the role that has it.
         - AWX - the nightly backup is off until it has answers, and now goes to the
           folder ``knative-nightly``. Name that folder when you restore it, or keep

@@ -9,12 +9,10 @@ from typing import Any
 from ansible.plugins.action.normal import ActionModule as NormalAction
 from ansible.utils.display import Display
 
-from ..plugin_utils._role_action import RoleAction
+from ..plugin_utils._role_action import UnquotedAction
 
 
-class ActionModule(NormalAction, RoleAction):  # type: ignore[misc]
-    _requires_connection = True
-
+class ActionModule(NormalAction, UnquotedAction):  # type: ignore[misc]
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         if self._connection.transport == "local":
             # Each task runs in a child of the playbook's process.
