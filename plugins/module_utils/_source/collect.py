@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from .._backup import clean
@@ -92,8 +93,14 @@ class _Collector:
         )
 
     def _read(self, scopes: list[str]) -> None:
-        found = serving.read(self._cluster, scopes)
-        around = [*self._companions.pointers(scopes), *serving.private_addresses(self._cluster, scopes)]
+        with ThreadPoolExecutor() as pool:
+            pointers = pool.submit(self._companions.pointers, scopes)
+            private = pool.submit(serving.private_addresses, self._cluster, scopes)
+            if self._options.takes_account:
+                # The cluster keeps the answer for the account, which asks again if this fails.
+                pool.submit(lambda: self._cluster.every_kind)
+            found = serving.read(self._cluster, scopes)
+        around = [*pointers.result(), *private.result()]
         self._scopes += scopes
         self._found |= found
         self._revisions |= {key_of(obj) for parts in found.values() for obj in parts.revisions.values()}

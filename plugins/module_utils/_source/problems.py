@@ -59,13 +59,13 @@ def _not_copied(before: Bundle, moves: Moves, named: set[Key]) -> Iterator[Probl
     """One for each object. behind.summed_up() joins them, once it is known which of them the target has."""
     coverage = before.coverage or Coverage()
     namespaces = {*before.namespaces, *(workload.namespace for workload in before.workloads)}
+    selected = {*namespaces, *coverage.namespaces}
     for key, concern in coverage.not_copied:
         at_target = moves.key(key) if key.namespace else key
         is_selected = key.namespace in namespaces or key.namespace not in coverage.namespaces or not before.workloads
         if is_selected and named.isdisjoint((key, at_target)):
             effect, cause = (Effect.BY_HAND, f"{key} ({concern})") if concern else (Effect.WARNS, str(key))
-            way_out = behind.way_to_copy(key, {*namespaces, *coverage.namespaces})
-            yield Problem("not-copied", effect, cause, way_out, missing=at_target)
+            yield Problem("not-copied", effect, cause, behind.way_to_copy(key, selected), missing=at_target)
     if coverage.not_listed:
         cause = f"The source does not let us list {some(coverage.not_listed)}, so some may stay behind unnamed"
         yield Problem("not-listed", Effect.WARNS, cause, "Somebody who may list them can run assess.yml")

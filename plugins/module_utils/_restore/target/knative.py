@@ -9,6 +9,7 @@ from ..._cluster.client import Cluster
 from ..._cluster.errors import if_allowed
 from ..._core.errors import require
 from ..._core.objects import Object, dig, label
+from ..._core.parallel import each
 from ..._kinds import api
 from .state import KnativeSettings
 
@@ -23,7 +24,7 @@ def makes_claims(cluster: Cluster) -> bool | None:
 
 
 def read_settings(cluster: Cluster) -> KnativeSettings:
-    network, domains = _config(cluster, "config-network"), _config(cluster, "config-domain")
+    network, domains = each(lambda name: _config(cluster, name), ("config-network", "config-domain"))
     return KnativeSettings(
         rollouts=None if network is None else _has_rollouts(network),
         release=_release(cluster),
