@@ -13,7 +13,8 @@ from tests.support.proxy import Proxy
 LAUNCHER = """
 import resource, subprocess, sys
 status = subprocess.call(sys.argv[1:], stderr=subprocess.STDOUT)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_maxrss, usage.ru_utime + usage.ru_stime, file=sys.stderr)
 sys.exit(status)
 """
 
@@ -25,6 +26,7 @@ class Run:
     # Of those, the time before the first request to the target.
     reading: float = 0
     before_writing: float = 0
+    processor_seconds: float = 0
     requests: int = 0
     writes: int = 0
     megabytes: float | None = None
@@ -41,8 +43,9 @@ class Meter(ExitStack):
     def __init__(self, bench, services):
         super().__init__()
         self.run, self.folder, self._ended = Run(services), bench.folder, None
+        latency = bench.options.latency / 1000
         self.source, self.target = (
-            self.enter_context(Proxy(cluster.kubeconfig, bench.folder, latency=bench.options.latency / 1000))
+            self.enter_context(Proxy(cluster.kubeconfig, bench.folder, latency=latency, tunnels=True))
             for cluster in (bench.source, bench.target)
         )
         self.began = time.monotonic()
@@ -61,7 +64,9 @@ class Meter(ExitStack):
         self.run.failed = done.returncode != 0
         if self.run.failed and not may_fail:
             raise RuntimeError(f"{argv[0]} failed:\n{done.stdout[-4000:]}{done.stderr}")
-        self.run.megabytes = max(self.run.megabytes or 0, int(done.stderr) / 1024)
+        kilobytes, processor_seconds = map(float, done.stderr.split())
+        self.run.megabytes = max(self.run.megabytes or 0, kilobytes / 1024)
+        self.run.processor_seconds += processor_seconds
         self.run.output = done.stdout
 
     def stop_clock(self, at=None):

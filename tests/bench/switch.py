@@ -50,6 +50,9 @@ def _cut_over_and_back(bench, fleet):
         # A Service gets its first share once its forwarder answers.
         shares = {w.path: w.began for w in reversed(meter.source.writes) if b"percent" in w.body}
         starts.append(max(shares.values()) - asked)
+        # We ask a forwarder's pod as soon as it runs, so until then the cluster sets the pace.
+        first = [r for r in reversed(meter.source.requests) if "-forwarder-50-" in r.path and "/pods/" in r.path]
+        running.append(max({r.path.partition("-knops-")[0]: r.began for r in first}.values()) - asked)
 
     def by_kubectl(meter, bench, fleet):
         patches = {name: {"spec": {"traffic": traffic}} for name, traffic in own.items()}
@@ -61,14 +64,14 @@ def _cut_over_and_back(bench, fleet):
         _until_nothing_is_forwarded(meter, bench, namespace, lambda: methods.both(meter, "rollback.yml", fleet))
         delays.append(meter.source.writes[0].began - meter.began)
 
-    imports, starts, delays, floors, cutovers, peers, rollbacks = [], [], [], [], [], [], []
+    imports, running, starts, delays, floors, cutovers, wakings, peers, rollbacks = ([] for _ in range(9))
     for _ in range(bench.options.rounds):
         bench.empty_target()
         say("a cut-over, and two ways back")
         cutovers.append(bench.measure(forward, fleet))
         shifted = _traffic(bench.source, namespace)
-        # The source's own pods have left by now. The first way back wakes them, so it does not count.
-        bench.measure(by_kubectl, fleet)
+        # The source's own pods have left by now. The first way back wakes them, so it stands apart.
+        wakings.append(bench.measure(by_kubectl, fleet).seconds)
         until(lambda: _all_pods_serve(bench.source, namespace, fleet), "the source's own pods", 300)
         _forward_at_once(bench.source, namespace, shifted)
         peers.append(bench.measure(by_kubectl, fleet))
@@ -80,10 +83,17 @@ def _cut_over_and_back(bench, fleet):
 
     report, imported = bench.report, median(imports)
     title = f"cutover.yml, times its import ({imported:.1f} s) and {STEPS} watches of {watch} s"
-    report.fact(title, report.add_median("cutover.yml", cutovers).seconds / (imported + STEPS * watch))
+    run = report.add_median("cutover.yml", cutovers)
+    report.fact(title, run.seconds / (imported + STEPS * watch))
+    # Each step changes the Routes, and so does the last forwarder.
+    floor = imported + STEPS * watch + median(running) + (STEPS + 1) * median(floors)
+    report.fact("its floor, with the start of the first forwarders and each change of the Routes", floor)
+    report.fact("cutover.yml, seconds of the processor", run.processor_seconds)
+    report.fact("seconds from the import until every forwarder runs", median(running))
     report.fact("seconds from the import until every forwarder answers", median(starts))
     report.ratio(("rollback.yml", rollbacks), ("a loop of kubectl patch", peers))
     report.fact("rollback.yml, seconds before its first write", median(delays))
+    report.fact("seconds that the loop takes where the source's own pods have to start first", median(wakings))
     report.fact("seconds that Knative takes for all Routes, if all are changed at once", median(floors))
 
 

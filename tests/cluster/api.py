@@ -85,6 +85,12 @@ class Api:
             timeout=None if stream else 60,
         )
 
+    def connect(self):
+        """A connection of its own to the server."""
+        connection = self._pool.connection_from_url(self.server)._new_conn()
+        connection.connect()
+        return connection
+
     def call(self, method, path, body=None, content_type="application/json", **query):
         url = f"{path}?{urlencode(query)}" if query else path
         data = None if body is None else json.dumps(body)

@@ -28,15 +28,13 @@ class Forwarders:
         self._cluster, link.instead = link.upstream, self._answer
 
     def _forwarders(self, request, selector):
-        if "-forwarder-" in selector:
-            return [selector.partition("=")[2]]
         return [obj["metadata"]["name"] for obj in self._cluster.list("Revision", request.path.split("/")[4], selector)]
 
     def _answer(self, request):
         if request.status == 403:
             return None
         selector = request.query.get("labelSelector", "")
-        if request.path.endswith("/pods") and re.search(r"-forwarder-|Generation=0", selector):
+        if request.path.endswith("/pods") and re.search(r"/forwarder|Generation=0", selector):
             pods = [_pod(name, request.path.split("/")[4]) for name in self._forwarders(request, selector)]
             return 200, {"Content-Type": "application/json"}, json.dumps({"items": pods}).encode()
         if not (found := re.search(r"([^/]*-forwarder-(?:\d+-)?[0-9a-f]{8})[^/]*/proxy/", request.path)):

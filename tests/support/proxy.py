@@ -4,6 +4,7 @@ import contextlib
 import json
 import random
 import secrets
+import select
 import socket
 import ssl
 import struct
@@ -60,14 +61,15 @@ class Proxy:
     """Use as a context manager, and give `.kubeconfig` to the client. All attributes may be changed on the way.
 
     latency:      seconds added to each request.
+    tunnels:      whether port-forwards pass. Without them, a client asks pods through the API server's proxy.
     failure_rate: the share of requests that meet one of `kinds` of fault, drawn with the seed.
     before:       called with each Request before it is sent on. It may return a fault for it.
     after:        called with each Request that the cluster answered, before the client hears of it.
     instead:      likewise, but it may return the (status, headers, body) that the client gets instead.
     """
 
-    def __init__(self, kubeconfig, folder, *, latency=0, failure_rate=0, kinds=faults.ALL, seed=0):
-        self.latency, self.failure_rate, self.kinds = latency, failure_rate, kinds
+    def __init__(self, kubeconfig, folder, *, latency=0, tunnels=False, failure_rate=0, kinds=faults.ALL, seed=0):
+        self.latency, self.tunnels, self.failure_rate, self.kinds = latency, tunnels, failure_rate, kinds
         self.before = self.after = self.instead = lambda request: None
         self.upstream = Api(kubeconfig)
         self._random = random.Random(seed)
@@ -175,6 +177,8 @@ class _Handler(BaseHTTPRequestHandler):
 
         # The client's own token or none, so that the proxy never lends it one.
         sent = {"authorization": ""} | headers
+        if "upgrade" in headers and proxy.tunnels:
+            return self._tunnel(proxy.upstream.connect(), sent | {"connection": "Upgrade"})
         answer = proxy.upstream.send(self.command, self.path, body or None, sent, stream=request.is_watch)
         request.status = answer.status
         for hook in hooks:
@@ -209,6 +213,18 @@ class _Handler(BaseHTTPRequestHandler):
         finally:
             self.server.streams.discard(answer)
             answer.close()
+
+    def _tunnel(self, upstream, headers):
+        self.close_connection = True
+        with contextlib.closing(upstream):
+            upstream.request(self.command, self.path, headers=headers)
+            other = {self.connection: upstream.sock, upstream.sock: self.connection}
+            while True:
+                for end in select.select(list(other), [], [])[0]:
+                    # More than a TLS record holds, so that nothing stays behind where select() does not see it.
+                    if not (data := end.recv(65536)):
+                        return
+                    other[end].sendall(data)
 
     def _reset(self):
         self.close_connection = True

@@ -25,6 +25,7 @@ from .activate.ticks import Tick
 from .plan.claim import Claim, Overtaken
 from .plan.sides import SOURCE, TARGET, Side
 from .shift.plan import Shifted
+from .shift.pods import ForwarderPods
 
 
 class Interrupted(KnopsError):
@@ -76,6 +77,10 @@ class Run(ExitStack):
     def old(self) -> Target:
         """Has the parts of the source's Services, and follows them."""
         return Target(self.enter_context(AwakeCluster(self._connection(SOURCE), SOURCE)))
+
+    @cached_property
+    def forwarder_pods(self) -> ForwarderPods:
+        return ForwarderPods(self.old.cluster)
 
     @cached_property
     def new(self) -> Target:

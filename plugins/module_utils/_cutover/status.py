@@ -4,12 +4,13 @@
 from __future__ import annotations
 
 from collections import Counter
+from contextlib import closing
 
 from .._backup import shifted
 from .._cluster.client import Cluster
 from .._cluster.errors import ApiError
 from .._core import names
-from .._core.objects import Key, Object, condition, key_of, label
+from .._core.objects import Key, Object, condition, key_of
 from .._core.parallel import each
 from .._core.problem import Effect, Problem
 from .._kinds import api
@@ -18,7 +19,8 @@ from . import read
 from .plan.sides import Sides
 from .plan.status import Count, Status
 from .run import Run, is_down
-from .shift import counts
+from .shift.counts import Counts
+from .shift.pods import named, serves
 
 # Only forwarders have this label, and their pods.
 _OF_FORWARDERS = f"{names.GENERATION}=0"
@@ -66,18 +68,16 @@ def _counts(source: Cluster, services: dict[Key, Object], problems: list[Problem
         active = condition(revision, "Active")
         if active.get("status") == "False" and active.get("reason") == "NoTraffic":
             return Count(Counter(), str(active.get("lastTransitionTime")), is_asleep=True)
-        return _of_pods(source, [pod for pod in pods or [] if label(pod, names.KNATIVE + "revision") == name])
+        return _of_pods(source, named(name, pods or []))
 
     return {key: found for key, found in zip(services, each(count, services.values()), strict=True) if found}
 
 
 def _of_pods(source: Cluster, pods: list[Object]) -> Count | None:
     """A pod counts from its own start, so nothing is known of the time before the oldest one."""
-    serving = list(filter(counts.serves, pods))
-    try:
-        found = [counts.passed(source, pod) for pod in serving]
-    except ApiError:
-        return None
+    serving = list(filter(serves, pods))
+    with closing(Counts(source)) as counts:
+        found = [counts.passed(pod) for pod in serving]
     if not found or None in found:
         return None
     since = min(str(condition(pod).get("lastTransitionTime")) for pod in serving)

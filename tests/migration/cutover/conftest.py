@@ -12,7 +12,7 @@ from tests.support.moving import Moving, deploy_shop
 def no_pauses(monkeypatch):
     """No request drains and no tick fires in these clusters. tests/pods has the pauses."""
     monkeypatch.setattr(shifting, "DRAIN_SECONDS", 0)
-    monkeypatch.setattr(shifting, "_POLL_SECONDS", 0.05)
+    monkeypatch.setattr(shifting, "_START_POLL_SECONDS", 0.05)
     monkeypatch.setattr(verdict, "LOOK_SECONDS", 0.2)
     monkeypatch.setattr(activating, "ADAPTER_SECONDS", 0)
     monkeypatch.setattr(activating, "seconds_until_calm", lambda _now: 0)

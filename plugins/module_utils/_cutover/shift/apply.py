@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import zip_longest
 from typing import NoReturn
 
@@ -14,7 +14,7 @@ from ..._cluster.errors import ApiError
 from ..._core import names, noted, patches
 from ..._core.clock import timestamp
 from ..._core.errors import KnopsError
-from ..._core.objects import Object, condition, dig, is_ready, key_of, uid
+from ..._core.objects import Object, condition, is_ready, key_of, uid
 from ..._core.traffic import same_split
 from ..._kinds import api
 from ..._restore.services.plan import readiness
@@ -23,14 +23,16 @@ from ..apply import Deleted, edit, wait
 from ..plan.claim import Change, Overtaken
 from ..plan.sides import SOURCE
 from ..run import Run, is_down
-from . import counts, forwarder
+from . import forwarder
 from .forwarder import Forwarders
 from .plan import Shift, Shifted, Stage, has_seen, own_split, takes_split
+from .pods import FRESH_SECONDS, has_crashed, serves
 from .watching import Watcher
 
 # A Route is Ready a moment before every replica of an ingress has stopped sending to the forwarder.
 DRAIN_SECONDS = 5.0
-_POLL_SECONDS, _ROUTE_POLL_SECONDS = 1.0, 0.05
+# Both waits look at our copy of the cluster, which costs no request.
+_START_POLL_SECONDS, _ROUTE_POLL_SECONDS = 0.25, 0.05
 # Knative's own writes to a forwarder are conflicts too.
 _ATTEMPTS = 8
 
@@ -54,7 +56,8 @@ class Shifter:
                 # Nothing has been written yet for a Service that was still waiting for room.
                 self._end_if_stopped()
                 try:
-                    self._take_steps(forwarders, Watcher(shift, forwarders, self._run, self._end_if_stopped))
+                    with self._watcher(forwarders) as watcher:
+                        self._take_steps(forwarders, watcher)
                 except KnopsError as error:
                     self._undo(error, self._is_at_stake or self._run.stop.is_set())
                 self.remove_forwarders()
@@ -62,14 +65,22 @@ class Shifter:
                 self._rest(shift.in_use, shift.percent)
                 self.remove_forwarders()
             elif forwarders and shift.percent == 100:
-                watcher = Watcher(shift, forwarders, self._run, self._end_if_stopped)
-                self.result.steps.append(watcher.count(shift.in_use))
+                with self._watcher(forwarders) as watcher:
+                    self.result.steps.append(watcher.count(shift.in_use))
 
     def back(self) -> None:
         """Takes the claim with the same write as the requests, so that nothing comes between the user and those."""
         key = self.shift.key
         with self.source.cache.following(key.namespace, key.name):
-            self._take_back(self._run.claim.put_on)
+            self._restore_split(self._run.claim.put_on)
+
+    def remove_note(self) -> None:
+        """Ends a way back, once the Route has the Service's own split."""
+        if shifted.is_touched(self.result.after):
+            self._edit(lambda found: noted.handed_back(found, names.SHIFT, "traffic"))
+
+    def _watcher(self, forwarders: Forwarders) -> closing[Watcher]:
+        return closing(Watcher(self.shift, forwarders, self._run, self._end_if_stopped))
 
     def _take_steps(self, forwarders: Forwarders, watcher: Watcher) -> None:
         """Once any Service has failed, no further step begins."""
@@ -84,7 +95,7 @@ class Shifter:
         if share:
             self._rest(self._ready(None, forwarders, watcher), share)
         else:
-            self._take_back(self._run.claim.guarding(lambda service: service))
+            self._take_back()
 
     def _stages(self, forwarders: Forwarders, watcher: Watcher) -> list[Stage]:
         """Finds out, before any caller is affected, whether the target can be compared with the source."""
@@ -132,7 +143,7 @@ class Shifter:
             self._is_at_stake = not is_sound
             name = self._start(forwarders.revisions(weight))
             self._is_at_stake = not is_sound or shifted.watched_way(service) == forwarders.way
-            watcher.prove(name, self._pods(name))
+            watcher.prove(name)
             self._proved[weight] = name
         return self._proved[weight]
 
@@ -154,7 +165,7 @@ class Shifter:
         try:
             self._confirm_claim()
             if goes_back:
-                self._take_back(self._run.claim.guarding(lambda service: service))
+                self._take_back()
             self.remove_forwarders()
         except KnopsError as second:
             if isinstance(second, Overtaken) or is_down(second):
@@ -164,7 +175,11 @@ class Shifter:
         error.cause = f"{error.cause}. {state}"
         raise error
 
-    def _take_back(self, claimed: Change) -> None:
+    def _take_back(self) -> None:
+        self._restore_split(self._run.claim.guarding(lambda service: service))
+        self.remove_note()
+
+    def _restore_split(self, claimed: Change) -> None:
         def own(service: Object) -> Object:
             return (
                 shifted.with_share(claimed(service), "", 0, (), 0) if shifted.is_touched(service) else claimed(service)
@@ -174,7 +189,6 @@ class Shifter:
         self._run.claimed[SOURCE].add(self.shift.key)
         if shifted.is_touched(service):
             self._await_route(service, is_back=True)
-            self._edit(lambda found: noted.handed_back(found, names.SHIFT, "traffic"))
 
     def _give(self, name: str, percent: int, watched: int, way: str | None = None) -> None:
         tags, needed = self.shift.tags(percent), self.shift.forwarders.own if self.shift.forwarders else None
@@ -246,8 +260,9 @@ class Shifter:
         def awaited() -> str | None:
             self._end_if_stopped()
             revision = self.source.cache.get(api.REVISION, key.namespace, name) or {}
-            pods[:] = self._pods(name)
-            if (is_ready(revision) and any(map(counts.serves, pods))) or any(map(_has_crashed, pods)):
+            max_age = _START_POLL_SECONDS if is_ready(revision) else FRESH_SECONDS
+            pods[:] = self._run.forwarder_pods.of(key.namespace, name, max_age)
+            if (is_ready(revision) and any(map(serves, pods))) or any(map(has_crashed, pods)):
                 return None
             trouble = self.source.pods.trouble(revision) if revision else None
             said = trouble.text if trouble else readiness.said(condition(revision))
@@ -258,8 +273,8 @@ class Shifter:
                 )
             return f"its forwarder to start ({said})"
 
-        wait(key, awaited, self.options.wait_timeout, self._run.progress, _POLL_SECONDS)
-        return not any(map(_has_crashed, pods))
+        wait(key, awaited, self.options.wait_timeout, self._run.progress, _START_POLL_SECONDS)
+        return not any(map(has_crashed, pods))
 
     def remove_forwarders(self, but: Collection[str] = ()) -> None:
         """Deletes those that the Service no longer names, once the last requests have left them."""
@@ -288,9 +303,6 @@ class Shifter:
                 if error.status != 409 or not attempts_left:
                     raise
 
-    def _pods(self, name: str) -> list[Object]:
-        return counts.pods_of(self.source.cluster, self.shift.key.namespace, name)
-
     def _end_if_stopped(self) -> None:
         self._run.end_if_stopped()
         self._end_if_overtaken()
@@ -309,8 +321,3 @@ class Shifter:
         self.result.after = service
         self._run.claim.check(service)
         return service
-
-
-def _has_crashed(pod: Object) -> bool:
-    statuses = dig(pod, "status", "containerStatuses") or []
-    return any(status.get("restartCount") and not status.get("ready") for status in statuses)

@@ -108,7 +108,8 @@ def _pod(image: str, command: list[str], is_h2c: bool, sets_user: bool) -> Objec
         "command": command,
         "env": [{"name": f"XDG_{part}_HOME", "value": "/tmp/home"} for part in ("CONFIG", "DATA")],
         "ports": [{"name": "h2c" if is_h2c else "http1", "containerPort": caddy.PORT}],
-        "resources": {"requests": {"cpu": "50m", "memory": "64Mi"}, "limits": {"cpu": "1", "memory": "512Mi"}},
+        # As much CPU as Knative's sidecar asks for, which passes the same requests.
+        "resources": {"requests": {"cpu": "25m", "memory": "64Mi"}, "limits": {"cpu": "1", "memory": "512Mi"}},
         "volumeMounts": [
             {"name": "configuration", "mountPath": "/etc/forwarder", "readOnly": True},
             {"name": "scratch", "mountPath": "/tmp"},

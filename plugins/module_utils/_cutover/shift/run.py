@@ -185,13 +185,19 @@ def take_back(move: Move, run: Run) -> None:
     """Claims each Service that the rollback has not yet, and gives it all its requests."""
     shifts = [shift for key, shift in move.shifts.items() if key not in run.shifted]
     each(partial(_for_rollback, Shifter.back, run), shifts, _SIDE_BY_SIDE)
+    # Knative acts on every write to a Service, so these wait until no Route is left to change.
+    each(partial(_for_rollback, Shifter.remove_note, run), _not_failed(shifts, run), _SIDE_BY_SIDE)
 
 
 def remove_forwarders(move: Move, run: Run) -> None:
     """Comes after all requests are back, so that none waits for the end of another Service's forwarder."""
+    shifts = [shift for key, shift in move.shifts.items() if key in run.shifted]
+    each(partial(_for_rollback, Shifter.remove_forwarders, run), _not_failed(shifts, run), _SIDE_BY_SIDE)
+
+
+def _not_failed(shifts: list[Shift], run: Run) -> list[Shift]:
     failed = {problem.key for problem in run.problems}
-    shifts = [shift for key, shift in move.shifts.items() if key in run.shifted and key not in failed]
-    each(partial(_for_rollback, Shifter.remove_forwarders, run), shifts, _SIDE_BY_SIDE)
+    return [shift for shift in shifts if shift.key not in failed]
 
 
 def _for_rollback(work: Callable[[Shifter], None], run: Run, shift: Shift) -> None:

@@ -14,7 +14,8 @@ from ..._kinds import mesh
 from ..._restore.checks.plan import RequestCheck
 from ..._restore.checks.requests import WAKE_SECONDS, FailedCheck, Requests
 from ..run import Run
-from . import caddy, counts, refusals, verdict
+from . import caddy, refusals, verdict
+from .counts import Counts
 from .forwarder import Forwarders
 from .plan import Shift, Stage, Step
 from .sites import Site
@@ -43,21 +44,21 @@ class Watcher:
     """Has the requests and the counts of one Service's forwarders. end_if_stopped raises to end any wait."""
 
     def __init__(self, shift: Shift, forwarders: Forwarders, run: Run, end_if_stopped: Callable[[], None]) -> None:
-        self._shift, self._forwarding, self._run, self._end_if_stopped = (
-            shift,
-            forwarders.forwarding,
-            run,
-            end_if_stopped,
-        )
-        self._requests, self._limits = Requests(run.old, wakes=False), shift.options.limits
+        self._shift, self._forwarding, self._limits = shift, forwarders.forwarding, shift.options.limits
+        self._run, self._end_if_stopped = run, end_if_stopped
+        self._requests = Requests(run.old, wakes=False, pods_of=lambda _namespace, name: self._pods(name))
+        self._counts = Counts(run.old.cluster)
         self._site, *self._tags = self._forwarding.sites
         # The last metrics of each pod, by forwarder. A pod that has gone keeps its counts.
         self._metrics: dict[str, dict[str, Metrics]] = {}
         self._earlier = Sides()
 
-    def prove(self, name: str, pods: Sequence[Object]) -> None:
+    def close(self) -> None:
+        self._counts.close()
+
+    def prove(self, name: str) -> None:
         """Shows that a forwarder is in no mesh and reaches the target. The first one also proves its image."""
-        if sign := next(filter(None, map(mesh.sign_on_pod, pods)), None):
+        if sign := next(filter(None, map(mesh.sign_on_pod, self._pods(name))), None):
             raise InMesh(f"its forwarder's pods are in a service mesh ({sign})", refusals.OUT_OF_A_MESH)
         self._prove_way(name)
         if self._metrics:
@@ -121,10 +122,9 @@ class Watcher:
 
     def count(self, name: str) -> Step:
         """Counts the requests that still come through a forwarder at rest. Without callers, it has no pod."""
-        place = self._run.old.cluster, self._forwarding.namespace, name
-        before, seconds = counts.read(*place), min(self._shift.options.watch_seconds, _COUNT_SECONDS)
+        before, seconds = self._counts.read(self._pods(name)), min(self._shift.options.watch_seconds, _COUNT_SECONDS)
         self._run.stop.wait(seconds)
-        now = counts.read(*place)
+        now = self._counts.read(self._pods(name))
         sides = _sides(now, before, caddy.CALLERS).plus(_sides(now, before, caddy.TAGS))
         return Step(100, is_compared=False, is_taken=False, sides=sides, seconds=seconds)
 
@@ -216,7 +216,7 @@ class Watcher:
 
     def _read(self, name: str) -> dict[str, Metrics]:
         for _attempt in range(_READS):
-            if found := counts.read(self._run.old.cluster, self._forwarding.namespace, name):
+            if found := self._counts.read(self._pods(name)):
                 self._metrics[name] = self._metrics.get(name, {}) | found
                 return self._metrics[name]
             self._run.stop.wait(verdict.LOOK_SECONDS)
@@ -225,6 +225,9 @@ class Watcher:
             "no pod of its forwarder says how the requests fare",
             f"Get the right to pods/portforward, or let the API server reach their port {caddy.METRICS_PORT}",
         )
+
+    def _pods(self, name: str) -> list[Object]:
+        return self._run.forwarder_pods.of(self._forwarding.namespace, name)
 
     def _say(self, text: str) -> None:
         self._run.progress.say(f"{self._shift.key.title}: {text}")

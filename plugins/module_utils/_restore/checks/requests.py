@@ -90,9 +90,12 @@ def _ready_port(pods: list[Object]) -> tuple[str, int] | None:
 
 
 class Requests:
-    def __init__(self, target: Target, wakes: bool) -> None:
-        """wakes says whether a check may start a pod for a Revision that has none."""
-        self._target, self._wakes = target, wakes
+    def __init__(self, target: Target, wakes: bool, pods_of: Callable[[str, str], list[Object]] | None = None) -> None:
+        """wakes says whether a check may start a pod for a Revision that has none.
+
+        pods_of(namespace, revision) is for a caller that lists those pods anyway.
+        """
+        self._target, self._wakes, self._pods_of = target, wakes, pods_of or self._list_pods
         self._may_forward = functools.cache(lambda namespace: not lacking(target.cluster, _to_forward(namespace)))
 
     @functools.cached_property
@@ -138,7 +141,7 @@ class Requests:
         """None where the Revision has no pod."""
         cluster, closed = self._target.cluster, None
         if self._may_forward(namespace):
-            found = _ready_port(cluster.listing(api.POD, namespace, selector=f"{names.KNATIVE}revision={name}")[0])
+            found = _ready_port(self._pods_of(namespace, name))
             try:
                 if found:
                     return _by_port_forward(cluster.port_forward(namespace, *found), host, check)
@@ -147,6 +150,9 @@ class Requests:
             if check.logs_in or lacking(cluster, _to_proxy(namespace, check)):
                 return closed
         return self._through_proxy(namespace, names.child_name(name, "-private"), check, {})
+
+    def _list_pods(self, namespace: str, revision: str) -> list[Object]:
+        return self._target.cluster.listing(api.POD, namespace, selector=f"{names.KNATIVE}revision={revision}")[0]
 
     def _through_proxy(
         self, namespace: str, service: str, check: RequestCheck, steering: dict[str, str]
