@@ -62,7 +62,7 @@ ENTRIES = {
     "verify": Entry("kn_verify", _all(options.KN_VERIFY), (*_BOTH, *_BACKUP)),
     "assess": Entry("kn_info", _all(options.KN_INFO), (*_BOTH, *_BACKUP), defaults={"strict": True}),
     "drill": Entry("_drill", _all(options.DRILL, "ingress", "rewrite_references"), (*_TARGET, *_BACKUP)),
-    "cutover": Entry("_move", _all(options.MOVE, "source_is_down", "target_is_down"), _BOTH, defaults=_VERIFIES),
+    "cutover": Entry("_move", _all(options.MOVE, "source_is_down", "target_is_down", "verify"), _BOTH),
     "rollback": Entry("_move", _of_a_move("wait_timeout", "target_is_down"), _BOTH),
     "activate": Entry("_move", _of_a_move("wait_timeout", "source_is_down", "expect_plan"), _BOTH),
     "status": Entry("_move", _of_a_move(), _BOTH),

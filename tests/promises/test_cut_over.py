@@ -3,7 +3,7 @@
 import runpy
 
 import pytest
-from ansible_collections.knops.knative.plugins.module_utils._cutover.shift.tally import passed_by_release_1_2
+from ansible_collections.knops.knative.plugins.module_utils._backup import earlier_releases
 
 from tests.promises.releases import Release
 from tests.support import modules
@@ -41,7 +41,8 @@ def test_the_counts_of_its_forwarder_are_read():
     )
     counted = [(200, "forward", "1e+06"), (502, "forward", 2), (200, "metrics", 7)]
 
-    assert passed_by_release_1_2("".join(line.format(*each) for each in counted)) == 1_000_002
+    metrics = "".join(line.format(*each) for each in counted)
+    assert earlier_releases.forwarded_requests({"metadata": {}}, metrics) == {"": 1_000_002}
 
 
 def test_it_is_rolled_back(halfway, source, namespace):

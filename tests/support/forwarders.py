@@ -35,7 +35,7 @@ class Forwarders:
             return None
         selector = request.query.get("labelSelector", "")
         if request.path.endswith("/pods") and re.search(r"/forwarder|Generation=0", selector):
-            pods = [_pod(name, request.path.split("/")[4]) for name in self._forwarders(request, selector)]
+            pods = [pod(name, request.path.split("/")[4]) for name in self._forwarders(request, selector)]
             return 200, {"Content-Type": "application/json"}, json.dumps({"items": pods}).encode()
         if not (found := re.search(r"([^/]*-forwarder-(?:\d+-)?[0-9a-f]{8})[^/]*/proxy/", request.path)):
             return None
@@ -45,7 +45,7 @@ class Forwarders:
             for name, more in (("callers-target", self.callers), ("callers-source", own)):
                 counts.update({(name, status): count for status, count in more.items()})
             counts["withheld-source", 200] += self.by_https
-            return 200, {}, _metrics(counts).encode()
+            return 200, {}, metrics(counts).encode()
         wish = request.headers["knops-ask"].split()[1]
         if wish == caddy.HEADERS:
             proof = [request.headers[name.lower()] for name in caddy.PROOF if self.keeps_headers or "_" not in name]
@@ -54,7 +54,7 @@ class Forwarders:
         return self.asked[wish], {}, b""
 
 
-def _metrics(counts):
+def metrics(counts):
     """As much of Caddy's as it takes. test_caddy.py reads the real ones."""
     lines = []
     for (name, status), count in counts.items():
@@ -66,11 +66,11 @@ def _metrics(counts):
     return "".join(lines)
 
 
-def _pod(revision, namespace):
+def pod(revision, namespace):
     ready = {"type": "Ready", "status": "True", "lastTransitionTime": "2026-03-17T02:00:00Z"}
     labels = {REVISION: revision, "knops.knative/forwarder": revision.partition("-knops-")[0]}
     meta = {"name": f"{revision}-pod", "namespace": namespace, "uid": revision, "labels": labels}
-    return {"metadata": meta, "status": {"conditions": [ready]}}
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": meta, "status": {"conditions": [ready]}}
 
 
 def shipped(*roles):

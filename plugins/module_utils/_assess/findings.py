@@ -48,7 +48,8 @@ def _of_reading(wanted: Wanted) -> Iterator[Problem]:
     for workload, why in wanted.skipped:
         yield Problem("service-skipped", Effect.BY_HAND, f"{workload.title}: {why}", key=workload.key)
     yield from wanted.bundle.left_behind
-    yield from (Problem("reading-source", Effect.WARNS, warning) for warning in wanted.bundle.warnings)
+    for warning in (*wanted.bundle.warnings, *wanted.bundle.about_shifts):
+        yield Problem("reading-source", Effect.WARNS, warning)
 
 
 def _can_serve(workload: Workload) -> bool:

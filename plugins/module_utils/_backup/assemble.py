@@ -42,10 +42,6 @@ def assemble(objects: Iterable[Object]) -> Bundle:
         workload = _workload(shifted.seen_through(parts), private, bundle.warnings)
         if percent := shifted.percent(parts.service):
             bundle.shifted[workload.key] = percent
-            bundle.warnings.append(
-                f"{workload.title} is in a cut-over, and forwards {percent}% of its requests to another cluster. "
-                "It is copied without that forwarding, with all traffic on its own Revisions."
-            )
         if bindings.selecting(workload.manifest):
             _unbind(workload)
         bundle.workloads.append(workload)

@@ -6,7 +6,7 @@ from __future__ import annotations
 import re
 
 from .._core import image_names, names
-from .._core.bundle import Revision
+from .._core.bundle import Revision, Workload
 from .._core.objects import (
     SERVING_GROUP,
     Object,
@@ -18,6 +18,7 @@ from .._core.objects import (
     our_json,
     without_nulls,
 )
+from .._core.parts import ServiceParts
 from .._kinds import api, handler_of, namespace, owners
 from . import deployed_by
 
@@ -133,6 +134,13 @@ def revision(obj: Object) -> Revision:
         digests=_digests(obj, spec),
         ready=None if ready is None else ready == "True",
     )
+
+
+def as_workload(obj: Object, parts: ServiceParts) -> Workload:
+    """Turns a Service of the target into a Workload with all its Revisions, whose references can be followed."""
+    revisions = [revision(parts.revisions[name]) for name in sorted(parts.revisions)]
+    newest = dig(parts.configuration, "status", "latestCreatedRevisionName") or ""
+    return Workload(obj, revisions, parts.generation, newest, parts.latest_ready)
 
 
 def _digests(obj: Object, spec: Object) -> list[str]:

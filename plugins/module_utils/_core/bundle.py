@@ -160,7 +160,15 @@ class Bundle:
 
     @property
     def messages(self) -> list[str]:
-        return [*self.warnings, *map(str, self.left_behind)]
+        return [*self.warnings, *self.about_shifts, *map(str, self.left_behind)]
+
+    @property
+    def about_shifts(self) -> list[str]:
+        return [
+            f"{key.title} is in a cut-over, and forwards {percent}% of its requests to another cluster. "
+            "It is copied without that forwarding, with all traffic on its own Revisions."
+            for key, percent in self.shifted.items()
+        ]
 
     def sort(self) -> None:
         self.workloads.sort(key=lambda workload: (workload.namespace, workload.name))

@@ -58,8 +58,6 @@ DEPLOYED_BY = "deployedBy"
 LONGEST_NAME = 63
 # Its UID stands for the cluster.
 KUBE_SYSTEM = "kube-system"
-# Caddy, which a forwarder runs, and a drill's proof of its wall.
-OFFICIAL_IMAGE = "docker.io/library/caddy:2.11.2"
 
 
 def generated_name(configuration: str, generation: int) -> str:

@@ -33,7 +33,7 @@ def cut_over(run: Run) -> Move:
     taken = read.as_imported(run)
     sides = _around(imported.wanted, run, taken)
     sides = replace(sides, target=sides.target and sides.target.after(imported, run.new.cluster.dormant))
-    move = Move(sides, imported.wanted, _without_moved(imported))
+    move = Move(sides, imported.wanted, _without_moved(_without_shifts(imported)))
     move = shifts.with_ways(shifts.planned(move, run, shares, options), run)
     move = move.with_problems(actors.unheard(sides, [key for key, shift in move.shifts.items() if shift.steps]))
     if shares[-1] == 100:
@@ -44,6 +44,11 @@ def cut_over(run: Run) -> Move:
         moved = replace(sides, selected=frozenset(filter(sides.has_moved, sides.selected)))
         move = replace(move, hand_overs=hand_overs.forward(moved, taken))
     return preflight.checked(move, run)
+
+
+def _without_shifts(plan: ImportPlan) -> ImportPlan:
+    """Any other import warns of a Service that forwards. A cut-over shows that in its table."""
+    return replace(plan, wanted=replace(plan.wanted, bundle=replace(plan.wanted.bundle, shifted={})))
 
 
 def _without_moved(plan: ImportPlan) -> ImportPlan:

@@ -11,7 +11,7 @@ from __future__ import annotations
 import json
 from typing import NamedTuple
 
-from .._core import names
+from .._core import caddy_image, names
 from .._core.objects import Object
 from .._kinds import api
 
@@ -27,9 +27,6 @@ _OWN_PORT, _ADMIN_PORT = 9098, 9097
 _FOLDER = "/etc/knops-drill"
 _RUN_PROBE = ["run", "--config", f"{_FOLDER}/caddy.json"]
 _VOLUME = {"name": NAME, "configMap": {"name": NAME}}
-_PROGRAM = ("caddy",)
-# The official image's program has a file capability, and so does not start with all capabilities dropped.
-_A_COPY = ("sh", "-c", 'cp "`command -v caddy`" /tmp/caddy && exec /tmp/caddy "$@"', "sh")
 
 
 class Caddy(NamedTuple):
@@ -37,29 +34,21 @@ class Caddy(NamedTuple):
 
     image: str
     command: tuple[str, ...]
-    # OpenShift chooses the user itself, and refuses a pod that names one.
     sets_user: bool
 
     def container(self, arguments: list[str]) -> Object:
-        security = {
-            "allowPrivilegeEscalation": False,
-            "capabilities": {"drop": ["ALL"]},
-            "runAsNonRoot": True,
-            "seccompProfile": {"type": "RuntimeDefault"},
-        }
         return {
             "name": NAME,
             "image": self.image,
             "command": [*self.command, *arguments],
-            "securityContext": security | ({"runAsUser": 65532} if self.sets_user else {}),
+            "securityContext": caddy_image.security_context(self.sets_user),
             "resources": {"requests": {"cpu": "10m", "memory": "32Mi"}, "limits": {"cpu": "500m", "memory": "128Mi"}},
         }
 
 
 def ways_to_run(image: str) -> list[Caddy]:
     """Returns the ways to try, in turn."""
-    commands = [_A_COPY] if image == names.OFFICIAL_IMAGE else [_PROGRAM, _A_COPY]
-    return [Caddy(image, command, sets_user) for command in commands for sets_user in (True, False)]
+    return [Caddy(image, command, sets_user) for command in caddy_image.commands(image) for sets_user in (True, False)]
 
 
 def listener(caddy: Caddy) -> Object:

@@ -14,7 +14,6 @@ from collections.abc import Collection, Iterable, Iterator
 from .._backup import clean, shifted, sources
 from .._backup.wanted import Wanted
 from .._core import names
-from .._core.bundle import Workload
 from .._core.lists import some
 from .._core.objects import Key, Object, annotation, key_of
 from .._core.problem import Effect, Problem
@@ -44,7 +43,8 @@ def kept_objects(plan: ImportPlan, target: Target) -> Iterator[Problem]:
     if not live:
         return
     graph, coming = Graph(wanted.bundle.objects), [service.source for service in plan.services.values()]
-    of_the_live, of_the_coming = set(graph.belonging(_in_service(obj, target) for obj in live)), graph.belonging(coming)
+    of_the_live = set(graph.belonging(clean.as_workload(obj, target.parts(key_of(obj))) for obj in live))
+    of_the_coming = graph.belonging(coming)
     handed_over = {wanted.target_keys.get(key) for key in wanted.before_maps.dormant}
     in_use, growing = {key_of(obj).namespace for obj in live}, {workload.namespace for workload in coming}
     for key, obj in graph.objects.items():
@@ -58,11 +58,6 @@ def kept_objects(plan: ImportPlan, target: Target) -> Iterator[Problem]:
         if why:
             cause = f"{key} {why}, and stays so, since its namespace is live at the target"
             yield Problem("has-moved", Effect.KEEPS, cause, "Deploy it to the target if it is to change", key)
-
-
-def _in_service(service: Object, target: Target) -> Workload:
-    revisions = [clean.revision(obj) for obj in target.parts(key_of(service)).revisions.values()]
-    return Workload(service, revisions, 0, "", None)
 
 
 def import_refusal(plan: ImportPlan, target: Target) -> Iterator[Problem]:

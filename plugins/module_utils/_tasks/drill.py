@@ -10,7 +10,7 @@ from dataclasses import replace
 from .._backup import matched
 from .._backup.formats import native
 from .._cluster.client import Cluster
-from .._core import names
+from .._core import caddy_image
 from .._core.clock import now
 from .._core.errors import KnopsError
 from .._core.lists import some
@@ -65,7 +65,7 @@ def _planned(params: Object, cluster: Cluster, progress: Progress) -> Drill:
         are_lent=bool(params["namespace_map"]),
         origin=params["origin"],
         is_closed=params["network"] == "closed",
-        image=(params["forwarder_image"] or "").strip() or names.OFFICIAL_IMAGE,
+        image=(params["forwarder_image"] or "").strip() or caddy_image.OFFICIAL,
     )
     namespaces.require_removal(cluster, planned.lent, plan.restored_objects(wanted.before_maps))
     namespaces.refuse_in_use(cluster, planned.origin, planned.lent, set(map(key_of, wanted.bundle.objects)))

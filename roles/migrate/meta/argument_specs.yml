@@ -142,23 +142,44 @@ argument_specs:
               The default is 256, or 64 where a Service that serves gets a new template. It is 0 where C(migrate_max_failures)
               is set, since a failure shows only during the wait.
             type: raw
+        - &group5
           migrate_verify:
             description: Afterwards, compare as M(knops.knative.kn_verify) does, and fail on a difference. The default is
               V(true).
             type: raw
-        - &group5
+          migrate_state:
+            description: V(absent) deletes what imports of this C(migrate_origin) made for the selected Services, and restores
+              nothing. It spares what C(migrate_prune) spares, and stops at C(migrate_max_prune) too. The default is V(present).
+            type: str
+            choices:
+              - present
+              - absent
+              - ''
+          migrate_dormant:
+            description: What acts by itself arrives switched off, until M(knops.knative.kn_activate) switches it on. That
+              is event sources, schedules, workers, Kafka's subscribers and DomainMappings. What has no switch is held back.
+              Unset, an import from a cluster stops where it would make one of these act in both clusters. V(false) goes on.
+              With or without this option, what the target already has stays active or dormant, as it is. With it, the import
+              refuses to change a target that was activated, unless the source forwards requests there.
+            type: raw
+          migrate_release_holds:
+            description: Read no source, and end the holds that killed imports left on the Services that C(migrate_namespaces)
+              and C(migrate_names) select. Each Service is released as it stands. C(src), C(bundle) and C(migrate_source)
+              are then not needed. The default is V(false).
+            type: raw
+        - &group6
           migrate_expect_plan:
             description: Refuse any plan but the one with this C(plan_id). For many hosts, a map with one for each.
             type: raw
           migrate_require_preview:
             description: Whether to refuse any plan but the one that an earlier job of this workflow previewed.
             type: raw
-        - &group6
+        - &group7
           migrate_wait_timeout:
             description: Seconds for each Service, not counting its wait for room at the target. The default is just past
               Knative's own deadline, so that its reason is heard. The default is V(660).
             type: raw
-        - &group7
+        - &group8
           migrate_identity:
             description: The age private key that opens the backup's sealed Secrets, or the path of a file that holds it.
             type: str
@@ -181,7 +202,7 @@ argument_specs:
               and may have C(when), a JMESPath expression that chooses the Services. A change under C(spec.template) is made
               to every Revision too.
             type: raw
-        - &group8
+        - &group9
           migrate_on_operator_owned:
             description: What to do with a Service that an operator, such as Camel K or KServe, controlled at the source.
               V(skip) leaves it out with a warning, V(detach) takes it without its owner, V(fail) stops before any write.
@@ -197,7 +218,7 @@ argument_specs:
               of a Service, a Broker or a DomainMapping that is copied in this run follows them. With V(true), every address
               and image does, and with V(false) none. A warning names what is out of date.
             type: raw
-        - &group9
+        - &group10
           migrate_namespaces:
             description: Namespaces to take Services from, by their names at the source. For a cluster the default is the
               context's namespace; for a file, every namespace in it.
@@ -250,11 +271,11 @@ argument_specs:
             description: A file for node_exporter's textfile collector, or the URL of a Pushgateway.
             type: str
             version_added: 1.2.0
-        - &group10
+        - &group11
           migrate_all_namespaces:
             description: Read Services from every namespace of the cluster. The default is V(false).
             type: raw
-        - &group11
+        - &group12
           migrate_revisions:
             description: Which Revisions to read from the cluster. V(routed) takes those with traffic or a tag, the latest
               created, the latest ready, and those that are annotated C(serving.knative.dev/no-gc). The default is V(routed).
@@ -263,7 +284,7 @@ argument_specs:
               - routed
               - all
               - ''
-        - &group12
+        - &group13
           migrate_checks:
             description: Requests that each Revision with a share of the traffic or a tag must answer. An import sends them
               before traffic moves, and moves none if one fails. Each may have C(path) (V(/)), C(method) (V(GET)), C(headers),
@@ -273,33 +294,12 @@ argument_specs:
               is shown. Check mode sends none. A Revision without a pod is woken where the rights allow it. Otherwise it is
               named as not checked, and gets no more traffic than it has, unless an import has C(start_pods) off.
             type: raw
-        - &group13
+        - &group14
           migrate_ingress:
             description: The C(host:port) of the cluster's ingress. C(migrate_checks) are then also sent there, under each
               Service's own host name, once its traffic is in place. DNS may still point elsewhere. Port 80 is plain HTTP,
               port 443 is TLS, and any other follows the Service's URL, unless the value starts with C(http://) or C(https://).
             type: str
-        - &group14
-          migrate_state:
-            description: V(absent) deletes what imports of this C(migrate_origin) made for the selected Services, and restores
-              nothing. It spares what C(migrate_prune) spares, and stops at C(migrate_max_prune) too. The default is V(present).
-            type: str
-            choices:
-              - present
-              - absent
-              - ''
-          migrate_dormant:
-            description: What acts by itself arrives switched off, until M(knops.knative.kn_activate) switches it on. That
-              is event sources, schedules, workers, Kafka's subscribers and DomainMappings. What has no switch is held back.
-              Unset, an import from a cluster stops where it would make one of these act in both clusters. V(false) goes on.
-              With or without this option, what the target already has stays active or dormant, as it is. With it, the import
-              refuses to change a target that was activated, unless the source forwards requests there.
-            type: raw
-          migrate_release_holds:
-            description: Read no source, and end the holds that killed imports left on the Services that C(migrate_namespaces)
-              and C(migrate_names) select. Each Service is released as it stands. C(src), C(bundle) and C(migrate_source)
-              are then not needed. The default is V(false).
-            type: raw
   backup:
     short_description: Back up Knative Services
     description:
@@ -312,9 +312,9 @@ argument_specs:
     options:
       <<:
         - *group1
-        - *group9
         - *group10
         - *group11
+        - *group12
         - &group15
           migrate_file:
             description: The backup's file or folder. With C(migrate_git_repository), its path in that repository.
@@ -381,7 +381,7 @@ argument_specs:
         - *group8
         - *group9
         - *group10
-        - *group12
+        - *group11
         - *group13
         - *group14
         - *group15
@@ -402,13 +402,13 @@ argument_specs:
       <<:
         - *group1
         - *group2
-        - *group7
         - *group8
         - *group9
         - *group10
         - *group11
         - *group12
         - *group13
+        - *group14
         - *group15
         - *group17
         - &group18
@@ -436,11 +436,11 @@ argument_specs:
         - *group1
         - *group2
         - *group3
-        - *group7
         - *group8
         - *group9
         - *group10
         - *group11
+        - *group12
         - *group15
         - *group17
         - &group19
@@ -459,10 +459,10 @@ argument_specs:
     options:
       <<:
         - *group2
-        - *group5
-        - *group7
-        - *group9
-        - *group12
+        - *group6
+        - *group8
+        - *group10
+        - *group13
         - *group15
         - *group17
         - &group20
@@ -513,7 +513,6 @@ argument_specs:
         - *group2
         - *group3
         - *group4
-        - *group5
         - *group6
         - *group7
         - *group8
@@ -522,6 +521,7 @@ argument_specs:
         - *group11
         - *group12
         - *group13
+        - *group14
         - &group21
           migrate_forward_to:
             description: A URL at which the old cluster's pods reach the target's public ingress. By default, each Service's
@@ -564,9 +564,9 @@ argument_specs:
       <<:
         - *group1
         - *group2
-        - *group6
-        - *group9
+        - *group7
         - *group10
+        - *group11
         - &group22
           migrate_target_is_down:
             description: Bring the schedules back although the target cannot be switched off. The default is V(false).
@@ -584,10 +584,10 @@ argument_specs:
       <<:
         - *group1
         - *group2
-        - *group5
         - *group6
-        - *group9
+        - *group7
         - *group10
+        - *group11
         - &group23
           migrate_source_is_down:
             description: Activate the target although the source cannot be switched off. The default is V(false).
@@ -606,5 +606,5 @@ argument_specs:
       <<:
         - *group1
         - *group2
-        - *group9
         - *group10
+        - *group11

@@ -47,7 +47,9 @@ def test_one_preview_shows_and_approves_the_whole_move(moving, source, target, n
     report = (tmp_path / "move.md").read_text()
     assert all(words in report for words in ("create Broker", "forward 50%", "switch on at the target"))
     tenants.reset()
-    assert (tenants.run("cutover")["changed"], tenants.writes) == (False, [])
+    again = tenants.run("cutover")
+    assert (again["changed"], tenants.writes) == (False, [])
+    assert "without that forwarding" not in said(again)
 
     tenants.run("rollback", expect_plan="plan-of-another-run")
     assert (moving.shares(), moving.active()) == ({"mailer": 0, "stock": 0}, everywhere("old"))

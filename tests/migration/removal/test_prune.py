@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """prune, "state: absent" and "on_conflict: replace" delete what they should, and nothing else."""
 
+import threading
 from pathlib import Path
 
 import yaml
+from ansible_collections.knops.knative.plugins.module_utils._restore.target import target as reading
 
 from tests.support import modules
 from tests.support.deploying import deploy, deploy_all, drop, names_of
@@ -154,6 +156,25 @@ def test_a_service_that_was_made_again_is_replaced(source, target, namespace, mo
         assert seen["services"][0]["changes"][0] == "delete Service app, with app-00001"
     assert target.get("Service", namespace, "other")["metadata"]["uid"] == before
     move.assert_settled(**options)
+    move.assert_restored(recorder=None)
+
+
+def test_a_replaced_service_waits_for_a_slow_garbage_collector(source, target, namespace, move, monkeypatch):
+    """It does not serve meanwhile, so only wait_timeout may end that wait."""
+    deploy(source, namespace, "app")
+    move.run()
+    drop(source, namespace, "Service", "app")
+    source.wait_gone("Revision", namespace, "app-00001")
+    deploy(source, namespace, "app", version=7)
+
+    def hold(*finalizers):
+        target.patch("Revision", namespace, "app-00001", {"metadata": {"finalizers": finalizers}})
+
+    hold("tests.example/slow")
+    monkeypatch.setattr(reading, "_DELETION_SECONDS", 0)
+    move.link.after = lambda r: r.method == "DELETE" and r.is_write and threading.Timer(1, hold).start()
+
+    assert outcomes(move.run(on_conflict="replace")) == {"app": "updated"}
     move.assert_restored(recorder=None)
 
 

@@ -9,18 +9,18 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 
+from ..._backup import earlier_releases
 from ..._cluster.client import Cluster
 from ..._cluster.errors import ApiError
 from ..._cluster.port_forward import PortForward
 from ..._cluster.transport import Dropped
-from ..._core import names
-from ..._core.objects import Object, key_of, label, uid
+from ..._core.objects import Object, key_of, uid
 from ..._kinds import api
 from ..._restore.checks import direct
 from ..._restore.checks.plan import RequestCheck
 from . import caddy
 from .pods import serves
-from .tally import Metrics, passed_by_release_1_2
+from .tally import Metrics
 
 # A reply is cut at 1 MiB.
 _METRICS = RequestCheck(0, path="/metrics", headers={"Accept-Encoding": "gzip"})
@@ -44,13 +44,10 @@ class Counts:
         return {pod_uid: Metrics(text) for pod_uid, text in texts.items() if text is not None}
 
     def passed(self, pod: Object) -> Counter[str] | None:
-        """Returns the callers' requests since the pod began, by host, or None where it does not say.
-
-        A forwarder of release 1.2 knows no hosts, and has all its requests under "".
-        """
+        """Returns the callers' requests since the pod began, by host, or None where it does not say."""
         if (text := self._text(pod)) is None:
             return None
-        return Metrics(text).by_host() if label(pod, names.FORWARDER) else Counter({"": passed_by_release_1_2(text)})
+        return earlier_releases.forwarded_requests(pod, text) or Metrics(text).by_host()
 
     def close(self) -> None:
         while self._links:

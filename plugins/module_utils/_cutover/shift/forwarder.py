@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..._backup import shifted
-from ..._core import names
+from ..._core import caddy_image, names
 from ..._core.changes import digest
 from ..._core.objects import SERVING, Object, dig, key_of
 from ..._kinds import mesh
@@ -19,10 +19,7 @@ from .caddy import Forwarding
 _CONFIGURATION = names.OURS + "forwarder"
 _TIMEOUTS = ("timeoutSeconds", "responseStartTimeoutSeconds", "idleTimeoutSeconds")
 
-_RUN = ["caddy", "run", "--config", "/etc/forwarder/caddy.json"]
-# The official image's program has a file capability, and so does not start with all capabilities dropped. Knative
-# lets none be added back, unless an administrator allows it. A copy of the program has none.
-_RUN_A_COPY = ["sh", "-c", 'cp "`command -v caddy`" /tmp/caddy && exec /tmp/"$@"', "sh", *_RUN]
+_RUN = ("run", "--config", "/etc/forwarder/caddy.json")
 
 
 def scale(is_watched: bool) -> dict[str, str]:
@@ -80,7 +77,7 @@ class Forwarders:
             "ownerReferences": [owner_reference(self.owner)],
         }
         found = []
-        for command in [_RUN_A_COPY] if self.image == names.OFFICIAL_IMAGE else [_RUN, _RUN_A_COPY]:
+        for command in caddy_image.commands(self.image):
             spec = _pod(self.image, command, self.forwarding.is_h2c, self.sets_user) | self._taken_over()
             name = shifted.forwarder_name(key.name, [labels, annotations, spec], weight)
             found.append({"apiVersion": SERVING, "kind": "Revision", "metadata": meta | {"name": name}, "spec": spec})
@@ -100,12 +97,12 @@ class Forwarders:
         return {name: value for name, value in fields.items() if value}
 
 
-def _pod(image: str, command: list[str], is_h2c: bool, sets_user: bool) -> Object:
+def _pod(image: str, command: Sequence[str], is_h2c: bool, sets_user: bool) -> Object:
     file = {"path": "caddy.json", "fieldRef": {"fieldPath": f"metadata.annotations['{_CONFIGURATION}']"}}
     container = {
         "name": "forwarder",
         "image": image,
-        "command": command,
+        "command": [*command, *_RUN],
         "env": [{"name": f"XDG_{part}_HOME", "value": "/tmp/home"} for part in ("CONFIG", "DATA")],
         "ports": [{"name": "h2c" if is_h2c else "http1", "containerPort": caddy.PORT}],
         # As much CPU as Knative's sidecar asks for, which passes the same requests.
@@ -114,14 +111,7 @@ def _pod(image: str, command: list[str], is_h2c: bool, sets_user: bool) -> Objec
             {"name": "configuration", "mountPath": "/etc/forwarder", "readOnly": True},
             {"name": "scratch", "mountPath": "/tmp"},
         ],
-        "securityContext": {
-            "allowPrivilegeEscalation": False,
-            "capabilities": {"drop": ["ALL"]},
-            "readOnlyRootFilesystem": True,
-            "runAsNonRoot": True,
-            "seccompProfile": {"type": "RuntimeDefault"},
-            **({"runAsUser": 65532} if sets_user else {}),
-        },
+        "securityContext": caddy_image.security_context(sets_user) | {"readOnlyRootFilesystem": True},
     }
     return {
         "automountServiceAccountToken": False,

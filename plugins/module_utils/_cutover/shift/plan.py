@@ -11,7 +11,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from ..._backup import shifted
-from ..._core import names
+from ..._core import caddy_image, names
 from ..._core.bundle import Workload
 from ..._core.errors import KnopsError
 from ..._core.lists import some
@@ -54,7 +54,7 @@ class Options:
                 raise KnopsError(f"{name} is {params[name]}", f"set it to {least} or more")
         ways = ("forward_to", "forward_private_to")
         public, private = (Address.of(params[name], name) if params.get(name) else None for name in ways)
-        image = params["forwarder_image"] or names.OFFICIAL_IMAGE
+        image = params["forwarder_image"] or caddy_image.OFFICIAL
         limits = Limits(params["max_error_percent"], params["max_slowdown"])
         watch_seconds, allows_plaintext = params["watch_seconds"], params["plaintext_forwarding"]
         return cls(public, private, image, watch_seconds, limits, allows_plaintext, params["wait_timeout"])

@@ -98,11 +98,6 @@ def total(several: Iterable[Sides]) -> Sides:
     return result
 
 
-def passed_by_release_1_2(metrics: str) -> int:
-    counted = r'^caddy_http_request_duration_seconds_count\{.*server="forward".*\} (\S+)$'
-    return sum(int(float(count)) for count in re.findall(counted, metrics, re.MULTILINE))
-
-
 @dataclass
 class _Span:
     """What Caddy knows of the requests that have entered one counter."""

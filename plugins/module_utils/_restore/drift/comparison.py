@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..._backup import clean, deployed_by
+from ..._backup import clean, deployed_by, earlier_releases
 from ..._core import names
 from ..._core.bundle import Workload
 from ..._core.changes import Change, digest, is_within
@@ -77,8 +77,10 @@ def was_changed(live: Object | None, parts: ServiceParts | None = None) -> bool:
 def _was_deployed_to(live: Object, parts: ServiceParts, written: Object) -> bool | None:
     """Says whether the template's Revision is another than the import's. None where only managed fields can tell."""
     pod = template_of(live).get("spec") or {}
-    # The first release noted no Revision, a hold has yet to reach it, and a SinkBinding makes Revisions of its own.
-    if "revision" not in written or parts.is_held or without_sink(pod) != pod or not parts.template_revision:
+    if earlier_releases.lacks_revision(written):
+        return None
+    # A hold has yet to reach the Revision, and a SinkBinding makes Revisions of its own.
+    if parts.is_held or without_sink(pod) != pod or not parts.template_revision:
         return None
     return bool(parts.template_revision != written["revision"])
 

@@ -11,7 +11,7 @@ from functools import cached_property
 from ...._backup import clean
 from ...._core import names
 from ...._core.bundle import Workload
-from ...._core.objects import SERVING_GROUP, Key, Object, controller, dig, key_of, label, uid
+from ...._core.objects import SERVING_GROUP, Key, Object, controller, key_of, label, uid
 from ...._core.parts import ServiceParts
 from ...._kinds.api import Kind
 from ...._references.graph import Graph
@@ -30,7 +30,7 @@ class Inventory:
 
     @cached_property
     def workloads(self) -> dict[Key, Workload]:
-        return {key: as_workload(self.objects[key], parts) for key, parts in self.services.items()}
+        return {key: clean.as_workload(self.objects[key], parts) for key, parts in self.services.items()}
 
     @cached_property
     def around(self) -> dict[Key, Object]:
@@ -88,13 +88,6 @@ class Inventory:
         for owner in found:
             found += [other for other in self._owned.get(uid(self.objects[owner]), []) if other not in found]
         return found[1:]
-
-
-def as_workload(obj: Object, parts: ServiceParts) -> Workload:
-    """Turns a Service of the target into a Workload with all its Revisions, whose references can be followed."""
-    revisions = [clean.revision(parts.revisions[name]) for name in sorted(parts.revisions)]
-    newest = dig(parts.configuration, "status", "latestCreatedRevisionName") or ""
-    return Workload(obj, revisions, parts.generation, newest, parts.latest_ready)
 
 
 def _owner_uids(obj: Object) -> list[str]:
