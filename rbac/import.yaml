@@ -32,7 +32,7 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get, list, create, patch]
-  # Optional: an undo deletes the Revisions that the failed run itself created.
+  # Optional: an undo deletes the Revisions that the failed run itself created. Otherwise it restarts the serving pods.
   - apiGroups: [serving.knative.dev]
     resources: [revisions]
     verbs: [delete]

@@ -14,6 +14,8 @@ options:
         any 2xx), C(contains) (text in the answer) and C(when), a JMESPath expression that chooses the Services.
       - They go to a pod by a port-forward, or else through the API server's proxy, which cannot pass the header
         C(Authorization) on. No redirect is followed, and no body or header value is shown. Check mode sends none.
+      - An answer may take 30 seconds, and C(contains) looks at its first MiB. A check that may be repeated is sent
+        again for 15 seconds after no answer or a 502, 503 or 504.
       - A Revision without a pod is woken where the rights allow it. Otherwise it is named as not checked, and gets no
         more traffic than it has, unless an import has C(start_pods) off.
     type: list
@@ -22,7 +24,8 @@ options:
   ingress:
     description:
       - The C(host:port) of the cluster's ingress. O(checks) are then also sent there, under each Service's own host
-        name, once its traffic is in place. DNS may still point elsewhere.
+        name, once its traffic is in place. DNS may still point elsewhere. Tags and DomainMappings are not asked.
+      - No HTTP proxy is used. Name an authority of your own in E(SSL_CERT_FILE).
       - Port 80 is plain HTTP, port 443 is TLS, and any other follows the Service's URL, unless the value starts with
         C(http://) or C(https://).
     type: str

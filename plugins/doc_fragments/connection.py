@@ -27,7 +27,10 @@ options:
     description: The kubeconfig's context to use, instead of its current one.
     type: str
   host:
-    description: URL of the API server. Credentials are sent to an C(http://) host unencrypted, with a warning.
+    description:
+      - URL of the API server. Without a scheme it means C(https://) wherever there are credentials.
+      - Credentials are sent to an C(http://) host unencrypted, with a warning. A kubeconfig's own C(http://) server
+        gets none.
     type: str
   api_key:
     description: Bearer token to authenticate with.
@@ -52,7 +55,8 @@ options:
     type: str
   no_proxy:
     description:
-      - Hosts, domains and CIDR ranges to reach without the proxy, between commas.
+      - Hosts, domains and CIDR ranges to reach without the proxy, between commas. V(.example.com) also covers
+        C(example.com).
       - Without it E(NO_PROXY) counts, except against a kubeconfig's C(proxy-url).
     type: str
   impersonate_user:

@@ -22,7 +22,8 @@ options:
     description:
       - Whether the maps apply to the addresses in env values, arguments and ConfigMaps.
       - Unset, the address of a Service, a Broker or a DomainMapping that is copied in this run follows them.
-      - With V(true), every address and image does, and with V(false) none. A warning names what is out of date.
+      - With V(true), so does every host with C(.svc), every domain, and every image that names its registry. With
+        V(false) nothing does. A warning names what is out of date.
     type: bool
   traffic:
     description:

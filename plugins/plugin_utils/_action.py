@@ -1,5 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Starts a module of this collection quickly, shows its progress, and lets it finish when the playbook is stopped."""
+"""Starts a module of this collection quickly, shows its progress, and lets it finish when the playbook is stopped.
+
+For each task, Ansible parses and packs every file that the module imports. On the controller it gets _in_place to pack
+instead, which imports the same module from the installed collection and calls its main(). On another host, and with
+become or async, the module is packed as usual. meta/runtime.yml gives this action to the modules with a cluster.
+
+Filters and actions are compiled in every run, so they import only _core, _report and _module/options.py.
+"""
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""How much input is read. A kubectl dump of 10,000 Services fits; docs/formats.md lists these."""
+"""How much input is read. A kubectl dump of 10,000 Services fits."""
 
 from __future__ import annotations
 

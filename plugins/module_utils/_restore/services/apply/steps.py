@@ -37,6 +37,7 @@ def _create_revisions_first(writer: ServiceWriter) -> None:
 
 
 def _prove_revisions_first(writer: ServiceWriter) -> None:
+    """While the counter has not moved, an undo only has to delete the new Revisions."""
     if writer.plan.numbering.revisions_first:
         revisions.create_missing(writer)
         _pass_gates(writer)
