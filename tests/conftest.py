@@ -51,6 +51,7 @@ def pytest_collection_modifyitems(items):
 def pytest_collection_finish():
     # What has been imported stays to the end, so the collector need never look at it.
     gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def pytest_report_header():

@@ -1,9 +1,10 @@
 """A small Kubernetes client for tests. It shares no code with the collection, so it can judge it."""
 
 import json
+import math
 import time
 from pathlib import Path
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 from kubernetes import client, config
 
@@ -69,25 +70,32 @@ class Api:
         self._settings = client.Configuration()
         config.load_kube_config(self.kubeconfig, client_configuration=self._settings, persist_config=False)
         self._settings.connection_pool_maxsize = 64
-        self._pool = client.ApiClient(self._settings).rest_client.pool_manager
         self.server = self._settings.host
+        self._pool = client.ApiClient(self._settings).rest_client.pool_manager.connection_from_url(self.server)
+        self._prefix, self._login, self._logged_in_at = urlsplit(self.server).path, {}, -math.inf
 
     def send(self, method, url, body=None, headers=None, stream=False):
         """urllib3's response, whatever its status."""
-        credentials = {s["key"].lower(): s["value"] for s in self._settings.auth_settings().values() if s["value"]}
-        return self._pool.request(
+        return self._pool.urlopen(
             method,
-            self.server + url,
+            self._prefix + url,
             body=body,
-            headers=credentials | {key.lower(): value for key, value in (headers or {}).items()},
+            headers=self._credentials() | {key.lower(): value for key, value in (headers or {}).items()},
             preload_content=not stream,
             retries=False,
             timeout=None if stream else 60,
         )
 
+    def _credentials(self):
+        """The client library reads the whole kubeconfig again whenever it is asked."""
+        if time.monotonic() > self._logged_in_at + 30:
+            self._login = {s["key"].lower(): s["value"] for s in self._settings.auth_settings().values() if s["value"]}
+            self._logged_in_at = time.monotonic()
+        return self._login
+
     def connect(self):
         """A connection of its own to the server."""
-        connection = self._pool.connection_from_url(self.server)._new_conn()
+        connection = self._pool._new_conn()
         connection.connect()
         return connection
 

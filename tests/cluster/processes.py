@@ -36,7 +36,8 @@ class Processes:
 
     def start(self, name, *argv):
         env = {key: value for key, value in os.environ.items() if not key.lower().endswith("_proxy")}
-        env["GOGC"] = "300"  # Trades memory for processor time.
+        # Memory is traded for processor time, and no idle thread spins on a core that a test needs.
+        env |= {"GOGC": "600", "GOMAXPROCS": "1", "GOMEMLIMIT": "1500MiB"}
         with (self.folder / f"{name}.log").open("w") as log:
             self.running[name] = subprocess.Popen(
                 [str(word) for word in argv], stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=env, cwd=ROOT

@@ -215,8 +215,9 @@ argument_specs:
               - ''
           migrate_rewrite_references:
             description: Whether the maps apply to the addresses in env values, arguments and ConfigMaps. Unset, the address
-              of a Service, a Broker or a DomainMapping that is copied in this run follows them. With V(true), every address
-              and image does, and with V(false) none. A warning names what is out of date.
+              of a Service, a Broker or a DomainMapping that is copied in this run follows them. With V(true), so does every
+              host with C(.svc), every domain, and every image that names its registry. With V(false) nothing does. A warning
+              names what is out of date.
             type: raw
         - &group10
           migrate_namespaces:
@@ -291,13 +292,16 @@ argument_specs:
               C(body), C(status) (a number or a list, by default any 2xx), C(contains) (text in the answer) and C(when), a
               JMESPath expression that chooses the Services. They go to a pod by a port-forward, or else through the API server's
               proxy, which cannot pass the header C(Authorization) on. No redirect is followed, and no body or header value
-              is shown. Check mode sends none. A Revision without a pod is woken where the rights allow it. Otherwise it is
-              named as not checked, and gets no more traffic than it has, unless an import has C(start_pods) off.
+              is shown. Check mode sends none. An answer may take 30 seconds, and C(contains) looks at its first MiB. A check
+              that may be repeated is sent again for 15 seconds after no answer or a 502, 503 or 504. A Revision without a
+              pod is woken where the rights allow it. Otherwise it is named as not checked, and gets no more traffic than
+              it has, unless an import has C(start_pods) off.
             type: raw
         - &group14
           migrate_ingress:
             description: The C(host:port) of the cluster's ingress. C(migrate_checks) are then also sent there, under each
-              Service's own host name, once its traffic is in place. DNS may still point elsewhere. Port 80 is plain HTTP,
+              Service's own host name, once its traffic is in place. DNS may still point elsewhere. Tags and DomainMappings
+              are not asked. No HTTP proxy is used. Name an authority of your own in E(SSL_CERT_FILE). Port 80 is plain HTTP,
               port 443 is TLS, and any other follows the Service's URL, unless the value starts with C(http://) or C(https://).
             type: str
   backup:

@@ -1,14 +1,16 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """prune, "state: absent" and "on_conflict: replace" delete what they should, and nothing else."""
 
-import threading
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
+import pytest
 import yaml
 from ansible_collections.knops.knative.plugins.module_utils._restore.target import target as reading
 
 from tests.support import modules
 from tests.support.deploying import deploy, deploy_all, drop, names_of
+from tests.support.knative import condition
 from tests.support.move import outcomes, thing
 
 RBAC = Path(__file__).parents[3] / "rbac"
@@ -159,22 +161,29 @@ def test_a_service_that_was_made_again_is_replaced(source, target, namespace, mo
     move.assert_restored(recorder=None)
 
 
-def test_a_replaced_service_waits_for_a_slow_garbage_collector(source, target, namespace, move, monkeypatch):
+@pytest.mark.parametrize(("kind", "name"), [("Revision", "app-00001"), ("v1/Service", "app")])
+def test_a_replaced_service_outwaits_the_garbage_collector(source, target, namespace, move, monkeypatch, kind, name):
     """It does not serve meanwhile, so only wait_timeout may end that wait."""
     deploy(source, namespace, "app")
     move.run()
     drop(source, namespace, "Service", "app")
     source.wait_gone("Revision", namespace, "app-00001")
     deploy(source, namespace, "app", version=7)
-
-    def hold(*finalizers):
-        target.patch("Revision", namespace, "app-00001", {"metadata": {"finalizers": finalizers}})
-
-    hold("tests.example/slow")
+    target.patch(kind, namespace, name, {"metadata": {"finalizers": ["tests.example/behind"]}})
     monkeypatch.setattr(reading, "_DELETION_SECONDS", 0)
-    move.link.after = lambda r: r.method == "DELETE" and r.is_write and threading.Timer(1, hold).start()
 
-    assert outcomes(move.run(on_conflict="replace")) == {"app": "updated"}
+    with ThreadPoolExecutor() as pool:
+        run = pool.submit(move.run, on_conflict="replace")
+        try:
+            target.wait(kind, namespace, name, lambda obj: "deletionTimestamp" in obj["metadata"])
+            if kind == "v1/Service":
+                target.wait("Route", namespace, "app", lambda route: condition(route).get("reason") == "NotOwned")
+            # Long enough for the import to have seen it too.
+            wait([run], timeout=1)
+        finally:
+            target.patch(kind, namespace, name, {"metadata": {"finalizers": None}})
+
+    assert outcomes(run.result()) == {"app": "updated"}
     move.assert_restored(recorder=None)
 
 

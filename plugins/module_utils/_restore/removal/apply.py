@@ -171,7 +171,7 @@ def wait_until_gone(old: DeletionCandidate, plan: ImportPlan, run: Run) -> None:
     key, target, new = old.key, run.target, plan.services[old.key].source
     target.cache.refresh(old.kind, key.namespace, key.name)
     revisions = [*(old.workload.revisions if old.workload else []), *new.revisions]
-    target.settle([replace(new, revisions=revisions)], plan.settings.wait_timeout)
+    target.settle([replace(new, revisions=revisions)], plan.settings.wait_timeout, is_our_deletion=True)
     parts = target.parts(key)
     if parts.service_or_configuration or parts.route or parts.revisions:
         raise KnopsError("it was deleted to be replaced, and is not gone yet", "Run again once it is gone")

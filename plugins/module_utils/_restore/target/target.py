@@ -134,14 +134,16 @@ class Target:
             core_services=cache.of_service(api.CORE_SERVICE, namespace, name),
         )
 
-    def settle(self, workloads: list[Workload], patience: float) -> None:
+    def settle(self, workloads: list[Workload], patience: float, *, is_our_deletion: bool = False) -> None:
         """Wait a little for what is being deleted, and for Knative to act on the last changes."""
         started = time.monotonic()
+        # Somebody else's deletion may never end. After ours, giving up would leave a Service down.
+        for_deletion = patience if is_our_deletion else min(patience, _DELETION_SECONDS)
 
         def is_moving(workload: Workload) -> bool:
             parts, waited = self.parts(workload.key), time.monotonic() - started
             if ownership.leaving(parts, [revision.name for revision in workload.revisions]):
-                return waited < min(patience, _DELETION_SECONDS)
+                return waited < for_deletion
             return ownership.catching_up(parts) and waited < min(patience, _CATCH_UP_SECONDS)
 
         def wait(workload: Workload) -> None:

@@ -75,7 +75,8 @@ def route(plan: ServicePlan, parts: ServiceParts) -> str | None:
         return None
     ready = condition(parts.route)
     borrows = any(name not in plan.numbering.labels for name in plan.named_targets)
-    final = ("NotOwned", "ErrorConfig", "RevisionNotOwned") if borrows else ("NotOwned", "ErrorConfig")
+    # NotOwned passes by itself, once Kubernetes has collected what a deleted Route of this name has left.
+    final = ("ErrorConfig", "RevisionNotOwned") if borrows else ("ErrorConfig",)
     if parts.route and is_current(parts.route) and ready.get("reason") in final:
         raise KnopsError(f"Knative refuses its Route ({said(ready)})", "Mend that, and run again")
     wanted = plan.traffic(parts)
