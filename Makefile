@@ -1,6 +1,8 @@
 # Each target does its own set-up. docs/contributing.md says more.
 
-PYTHON ?= python3
+# A distribution's Python is a fifth faster than one that pyenv has built, and the tests are bound by the processor.
+FITS := import ensurepip, sys; assert sys.version_info >= (3, 11)
+PYTHON ?= $(shell /usr/bin/python3 -c '$(FITS)' 2> /dev/null && echo /usr/bin/python3 || echo python3)
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 READY := $(VENV)/.ready

@@ -372,6 +372,8 @@ releases:
           serves, and warns that it skips the rest.
         - A cut-over that is resumed takes each Service through each step that it
           has not passed.
+        - A Service that ``on_conflict=replace`` has deleted comes back where Kubernetes'
+          garbage collector is slow. The import gave up on what the old one had left.
         - A dormant KafkaSource stays off under KEDA. The next sync mends one that
           release 1.2.0 switched off.
         - A drill says once a minute what its removal waits for, and no longer warns

@@ -3,11 +3,8 @@
 
 import asyncio
 import functools
-import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 from filelock import FileLock
 
@@ -19,27 +16,16 @@ NEWEST_PYTHON = "3.13"
 
 
 def python(version):
-    """An interpreter of that version: from the PATH, from pyenv, or fetched from conda-forge."""
+    """An interpreter of that version, from conda-forge."""
     fetched = cache() / f"python-{version}"
-    pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
-    candidates = [shutil.which(f"python{version}"), *pyenv.glob(f"versions/{version}.*/bin/python")]
-    for candidate in [*candidates, fetched / "bin/python"]:
-        if candidate and _works(candidate):
-            return candidate
+    if (fetched / "bin/python").exists():
+        return fetched / "bin/python"
     print(f"Fetching Python {version} from conda-forge into {fetched}", file=sys.stderr, flush=True)
     try:
         asyncio.run(_fetch(version, fetched))
     except Exception as error:
-        raise SystemExit(
-            f"NOT RUN: there is no Python {version}, and fetching it failed ({error}). Put python{version} on the PATH."
-        ) from None
+        raise SystemExit(f"NOT RUN: Python {version} cannot be fetched from conda-forge ({error}).") from None
     return fetched / "bin/python"
-
-
-def _works(candidate):
-    # A pyenv shim may be on the PATH and still refuse to run, and Debian ships ensurepip apart.
-    command = [candidate, "-c", "import ensurepip, ssl"]
-    return os.path.exists(candidate) and subprocess.run(command, capture_output=True).returncode == 0
 
 
 async def _fetch(version, prefix):
@@ -56,9 +42,11 @@ async def _fetch(version, prefix):
 
 def environment(name, version, *requirements):
     """The bin folder of an environment that has the newest releases which the requirements allow."""
-    folder = cache() / f"venv-{name}-{version}"
-    if not (folder / "bin/pip").exists() or not _works(folder / "bin/python"):
-        subprocess.run([python(version), "-m", "venv", "--clear", folder], check=True)
+    folder = cache() / f"env-{name}-{version}"
+    if not (folder / "bin/pip").exists():
+        with FileLock(cache() / f"python-{version}.lock"):
+            interpreter = python(version)
+        subprocess.run([interpreter, "-m", "venv", "--clear", folder], check=True)
     install = ["install", "--quiet", "--upgrade", "--disable-pip-version-check", *requirements]
     done = subprocess.run([folder / "bin/python", "-m", "pip", *install], capture_output=True, text=True)
     if done.returncode:

@@ -5,6 +5,7 @@ import itertools
 import os
 import signal
 import threading
+from collections import Counter
 from contextlib import ExitStack
 
 import pytest
@@ -172,13 +173,14 @@ def test_ctrl_c_goes_back_to_0_and_keeps_the_forwarder_until_the_route_has_let_g
 
 
 def test_a_run_that_is_cut_off_at_any_write_is_finished_or_taken_back(shift):
-    before = shift.state()
-    for percent, then in ((100, 100), (100, 0), (0, 0)):
-        for write in itertools.count(1):
-            shift.to(100 - percent)
+    before, cuts = shift.state(), Counter()
+    for write in itertools.count(1):
+        # Each of these ends where the next one starts.
+        were_cut = {}
+        for percent, then in ((100, 100), (0, 0), (100, 0)):
             shift.link.reset()
             shift.link.cut_from(write, faults.FORBIDDEN)
-            was_cut = shift.attempt(percent).get("failed")
+            were_cut[percent, then] = bool(shift.attempt(percent).get("failed"))
             has_passed = sum(b"watched" in w.body for w in shift.link.writes if not w.fault) == 2
             shift.link.reset()
             result = shift.to(then)
@@ -187,9 +189,10 @@ def test_a_run_that_is_cut_off_at_any_write_is_finished_or_taken_back(shift):
                 assert result["services"][0]["percent_before"] == (100 if has_passed else 0)
             else:
                 assert shift.state() == before
-            if not was_cut:
-                break
-        assert write > 3
+        cuts.update(were_cut)
+        if not any(were_cut.values()):
+            break
+    assert min(cuts.values()) >= 3
 
 
 def test_a_forwarder_is_held_to_a_pod_only_while_a_step_is_watched(shift, source, namespace):
