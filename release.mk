@@ -6,7 +6,7 @@ matrix: programs
 	$(BIN)/python -m tests.release.matrix -n $(WORKERS) $(ARGS)
 
 release-check: programs
-	$(BIN)/python -m pytest -n 3 -o 'python_files=check_*.py' tests/release $(ARGS)
+	$(BIN)/python -m pytest -n 4 -o 'python_files=check_*.py' tests/release $(ARGS)
 
 reference: $(READY)
 	$(BIN)/python -m tests.release.reference build/reference

@@ -7,6 +7,11 @@ from tests.playbooks.running import ROOT, run
 from tests.release import environments
 
 
+def pytest_collection_modifyitems(items):
+    """The sanity tests keep one core busy for minutes, so the others run beside them."""
+    items.sort(key=lambda item: item.name != "test_ansible_test_sanity")
+
+
 @pytest.fixture(scope="session")
 def tools():
     return environments.tools()

@@ -13,8 +13,6 @@ from tests.support.playbook import ROOT
 PACKAGES = ("ansible-core", "kubernetes")
 # What the versions of Python, Ansible and the client can change. Paths among the arguments win.
 TESTS = "tests/playbooks tests/unit tests/connections"
-# These only run the playbooks that the other tests have run, for minutes more.
-SLOW = ("molecule", "demo", "runner")
 # They have their own demands on Python and ansible-core.
 LEFT_OUT = ("ansible-lint", "molecule", "mypy", "ruff", "types-")
 
@@ -50,7 +48,7 @@ def main(arguments):
         title = f"Python {python}, {', '.join(pins)}"
         print(f"\n=== {title}", flush=True)
         folder = environment(name, python, *requirements(), *pins)
-        choice = ["-o", f"testpaths={TESTS}", *(f"--ignore=tests/playbooks/test_{name}.py" for name in SLOW)]
+        choice = ["-o", f"testpaths={TESTS}"]
         choice += ["-W", "error::DeprecationWarning"] if name == "newest" else []
         verdicts[title] = subprocess.run([folder / "python", "-m", "pytest", *choice, *arguments], cwd=ROOT).returncode
     for title, code in verdicts.items():
