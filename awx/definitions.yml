@@ -6,6 +6,7 @@ knative_awx_organization: Default
 knative_awx_project: Knative
 knative_awx_inventory: Knative localhost
 knative_awx_environment: Knative
+# For a private repository, also name a credential in knative_awx_scm_credential.
 knative_awx_scm_branch: main
 # The standby sync deletes only what carries this name, so it never deletes what the other templates made.
 knative_awx_standby_origin: primary

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 ---
+# An image of your own that installs this collection gets the same requirements by itself.
 # The collection itself comes with the AWX project, so the image holds only what the collection needs.
 version: 3
 images:

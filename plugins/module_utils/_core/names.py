@@ -23,28 +23,38 @@ INITIAL_SCALE = ("autoscaling.knative.dev/initial-scale", "autoscaling.knative.d
 MIN_SCALE = ("autoscaling.knative.dev/min-scale", "autoscaling.knative.dev/minScale")
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
-# docs/how-it-works.md says what each of ours holds.
 OURS = "knops.knative/"
+# The state of a run that is not finished. So are "pruning" and "restart", which their features define.
 HOLD = OURS + "hold"
 UNDO = OURS + "undo"
 PARKED = OURS + "parked"
-APPLIED = OURS + "applied"
+# Which import made the object, and from what.
 ORIGIN = OURS + "origin"
+SOURCE = OURS + "source"
+# Enough about the content to notice an edit. Of a Secret, that is only a digest of its keys.
+APPLIED = OURS + "applied"
 FINGERPRINT = OURS + "fingerprint"
+# What a Revision had before the import changed it.
 UNPINNED = OURS + "unpinned-images"
 OWN_INITIAL_SCALE = OURS + "own-initial-scale"
 RENAMED_FROM = OURS + "renamed-from"
+# Knative's own stamps from the source.
 SOURCE_CREATOR = OURS + "source-creator"
 SOURCE_LAST_MODIFIER = OURS + "source-last-modifier"
-SOURCE = OURS + "source"
-PUBLISH = OURS + "publish"
+# The split, the switch and the sink from before a cut-over.
 SHIFT = OURS + "shift"
-FORWARDER = OURS + "forwarder"
 DORMANT = OURS + "dormant"
-ACTIVATED = OURS + "activated"
-RECEIVING = OURS + "receiving"
-CLAIM = OURS + "claim"
 OWN_SINK = OURS + "own-sink"
+# When a copy began to get forwarded requests, and when it took over.
+RECEIVING = OURS + "receiving"
+ACTIVATED = OURS + "activated"
+# The move that may change the object now. Each write tests it, and only a rollback takes that of a rollback.
+CLAIM = OURS + "claim"
+# The label of a forwarder and its pods, with the name of their Service.
+FORWARDER = OURS + "forwarder"
+# Tells the plan that a patch has made a Service public. It is never written.
+PUBLISH = OURS + "publish"
+# Users set these, where a message tells them to.
 MAY_HOLD = OURS + "may-hold-back"
 NOT_REVERTED = OURS + "not-reverted"
 PROVENANCE = (SOURCE_CREATOR, SOURCE_LAST_MODIFIER, FINGERPRINT, RENAMED_FROM)
