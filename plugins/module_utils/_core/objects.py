@@ -149,3 +149,7 @@ def configuration_of(revision: Object) -> str | None:
     labels = revision["metadata"].get("labels") or {}
     name: str | None = owners[0].get("name") if owners else labels.get(names.CONFIGURATION) or labels.get(names.SERVICE)
     return name
+
+
+def serves(pod: Object) -> bool:
+    return condition(pod).get("status") == "True" and not is_being_deleted(pod)

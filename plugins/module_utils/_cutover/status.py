@@ -10,7 +10,7 @@ from .._backup import shifted
 from .._cluster.client import Cluster
 from .._cluster.errors import ApiError
 from .._core import names
-from .._core.objects import Key, Object, condition, key_of
+from .._core.objects import Key, Object, condition, key_of, serves
 from .._core.parallel import each
 from .._core.problem import Effect, Problem
 from .._kinds import api
@@ -20,7 +20,7 @@ from .plan.sides import Sides
 from .plan.status import Count, Status
 from .run import Run, is_down
 from .shift.counts import Counts
-from .shift.pods import named, serves
+from .shift.pods import named
 
 # Only forwarders have this label, and their pods.
 _OF_FORWARDERS = f"{names.GENERATION}=0"

@@ -14,7 +14,7 @@ from ..._cluster.errors import ApiError
 from ..._core import names, noted, patches
 from ..._core.clock import timestamp
 from ..._core.errors import KnopsError
-from ..._core.objects import Object, condition, is_ready, key_of, uid
+from ..._core.objects import Object, condition, is_ready, key_of, serves, uid
 from ..._core.traffic import same_split
 from ..._kinds import api
 from ..._restore.services.plan import readiness
@@ -26,12 +26,12 @@ from ..run import Run, is_down
 from . import forwarder
 from .forwarder import Forwarders
 from .plan import Shift, Shifted, Stage, has_seen, own_split, takes_split
-from .pods import FRESH_SECONDS, has_crashed, serves
+from .pods import FRESH_SECONDS, has_crashed
 from .watching import Watcher
 
 # A Route is Ready a moment before every replica of an ingress has stopped sending to the forwarder.
 DRAIN_SECONDS = 5.0
-# Both waits look at our copy of the cluster, which costs no request.
+# Both waits look at our copy of the cluster. The first also reads the list of pods that all Services share.
 _START_POLL_SECONDS, _ROUTE_POLL_SECONDS = 0.25, 0.05
 # Knative's own writes to a forwarder are conflicts too.
 _ATTEMPTS = 8

@@ -14,12 +14,11 @@ from ..._cluster.client import Cluster
 from ..._cluster.errors import ApiError
 from ..._cluster.port_forward import PortForward
 from ..._cluster.transport import Dropped
-from ..._core.objects import Object, key_of, uid
+from ..._core.objects import Object, key_of, serves, uid
 from ..._kinds import api
 from ..._restore.checks import direct
 from ..._restore.checks.plan import RequestCheck
 from . import caddy
-from .pods import serves
 from .tally import Metrics
 
 # A reply is cut at 1 MiB.

@@ -8,7 +8,7 @@ import time
 
 from ..._cluster.client import Cluster
 from ..._core import names
-from ..._core.objects import Object, condition, dig, is_being_deleted, label
+from ..._core.objects import Object, dig, label
 from ..._kinds import api
 
 FRESH_SECONDS = 2.0
@@ -33,10 +33,6 @@ class ForwarderPods:
 
 def named(forwarder: str, pods: list[Object]) -> list[Object]:
     return [pod for pod in pods if label(pod, names.KNATIVE + "revision") == forwarder]
-
-
-def serves(pod: Object) -> bool:
-    return condition(pod).get("status") == "True" and not is_being_deleted(pod)
 
 
 def has_crashed(pod: Object) -> bool:

@@ -15,7 +15,7 @@ from ..._cluster.port_forward import PortForward
 from ..._cluster.transport import Dropped
 from ..._core import names
 from ..._core.errors import KnopsError
-from ..._core.objects import Key, Object, condition, dig, is_being_deleted, key_of
+from ..._core.objects import Key, Object, dig, key_of, serves
 from ..._kinds import api
 from ..services.plan.starts import is_asleep
 from ..target.rights import Right, lacking
@@ -84,7 +84,7 @@ def _ready_port(pods: list[Object]) -> tuple[str, int] | None:
     for pod in pods:
         ports = [port for container in dig(pod, "spec", "containers") or [] for port in container.get("ports") or []]
         number = next((port["containerPort"] for port in ports if port.get("name") == "queue-port"), None)
-        if number and condition(pod).get("status") == "True" and not is_being_deleted(pod):
+        if number and serves(pod):
             return key_of(pod).name, number
     return None
 
