@@ -412,6 +412,7 @@ releases:
       minor_changes:
         - A Service that is left to its operator names the Revisions, the split and
           the objects that the operator will not make.
+        - A module that runs on the controller starts half a second sooner.
         - A dormant import names the Deployments and StatefulSets that stay up, and
           the kinds that may act by themselves.
         - A drill has a plan ID. Its report says whether the wall was proved, who

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Starts a module of this collection quickly, shows its progress, and lets it finish when the playbook is stopped.
 
-For each task, Ansible parses and packs every file that the module imports. On the controller it gets _in_place to pack
+For each task, Ansible parses and packs every file that the module imports. On the controller it sends _in_place
 instead, which imports the same module from the installed collection and calls its main(). On another host, and with
 become or async, the module is packed as usual. meta/runtime.yml gives this action to the modules with a cluster.
 
@@ -11,6 +11,7 @@ Filters and actions are compiled in every run, so they import only _core, _repor
 from __future__ import annotations
 
 import gc
+import json
 import os
 import textwrap
 import threading
@@ -19,6 +20,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import ansible
 from ansible.plugins.action.normal import ActionModule as NormalAction
 from ansible.utils.display import Display
 
@@ -27,7 +29,9 @@ from ._progress import following
 from ._settings import as_paths
 from ._signals import relaying
 
-_MODULES = Path(__file__).absolute().parent.parent / "modules"
+_PACKAGES = {"ansible": ansible.__path__[0], "ansible_collections": str(Path(__file__).absolute().parents[4])}
+# Ansible rewrites these words in a JSONARGS module, even where they stand in the arguments.
+_REWRITTEN = "syslog.LOG_USER"
 
 
 class ClusterAction(NormalAction):  # type: ignore[misc]
@@ -66,9 +70,11 @@ class ClusterAction(NormalAction):  # type: ignore[misc]
 
     def _configure_module(self, *arguments: Any, **options: Any) -> Any:
         """Private to Ansible. If it is no longer called, or called otherwise, the module is packed as usual."""
-        if self._tries_in_place and self._runs_beside_us() and "module_name" in options:
+        fits = {"module_name", "module_args"} <= options.keys() and _REWRITTEN not in str(options["module_args"])
+        if fits and self._tries_in_place and self._runs_beside_us():
             # Packing the module with all that it imports would take longer than most of its runs.
-            os.environ["KNOPS_KNATIVE_MODULE"] = str(_MODULES / f"{options['module_name'].rpartition('.')[2]}.py")
+            name = f"ansible_collections.knops.knative.plugins.modules.{options['module_name'].rpartition('.')[2]}"
+            os.environ["KNOPS_KNATIVE_MODULE"] = json.dumps({"name": name, "packages": _PACKAGES})
             options["module_name"] = "knops.knative._in_place"
         # Ansible parses every file that it packs. The collector would add half again to that time.
         gc.disable()

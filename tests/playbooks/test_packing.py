@@ -4,7 +4,9 @@
 import json
 import re
 import sys
+import venv
 
+import pytest
 import yaml
 
 from tests.playbooks.running import ROOT, copy_collection, run
@@ -42,6 +44,32 @@ def test_both_ways_give_one_result(source, target, namespace, tmp_path):
     assert in_place == packed
 
 
+@pytest.mark.parametrize("text", ['""" \\""" \'\'\' \\ \n é \U0001f600 <<ANSIBLE_VERSION>>', "syslog.LOG_USER"])
+def test_a_module_gets_its_arguments_as_they_are(text, tmp_path):
+    copy_collection(tmp_path)
+    task = {"knops.knative.kn_export": {"layout": text}, "register": "refused", "ignore_errors": True}
+    keep = {"content": "{{ refused.msg }}", "dest": str(tmp_path / "message")}
+    playbook = play_of(tmp_path, task, {"ansible.builtin.copy": keep})
+
+    run(tmp_path, "ansible-playbook", playbook, env={"ANSIBLE_SYSLOG_FACILITY": "LOG_LOCAL0"})
+
+    assert text in (tmp_path / "message").read_text()
+
+
+def test_a_module_starts_in_place_with_a_python_that_has_no_ansible(tmp_path):
+    copy_collection(tmp_path)
+    venv.create(tmp_path / "bare")
+    # Nor does it take a file beside the playbook for a part of Python.
+    (tmp_path / "json.py").write_text("raise SystemExit('the wrong json')")
+    task = {"knops.knative.kn_export": {"namespace_": "shop"}}
+    playbook = play_of(tmp_path, task | {"vars": {"ansible_python_interpreter": str(tmp_path / "bare/bin/python")}})
+
+    output = run(tmp_path, "ansible-playbook", playbook, "-vvv", env={"ANSIBLE_PIPELINING": 1}, fails=True)
+
+    assert re.findall(r"Using module file .*/knative/plugins/modules/(\w+)", output) == ["_in_place"]
+    assert "Unsupported parameters for (knops.knative.kn_export) module: namespace_" in output
+
+
 def test_an_error_names_the_module_that_the_user_called(tmp_path):
     copy_collection(tmp_path)
     playbook = play_of(tmp_path, {"knops.knative.kn_export": {"namespace_": "shop"}})
@@ -51,10 +79,22 @@ def test_an_error_names_the_module_that_the_user_called(tmp_path):
     assert "Unsupported parameters for (knops.knative.kn_export) module: namespace_" in output
 
 
+def test_a_crash_is_one_line_without_the_arguments(tmp_path):
+    module = copy_collection(tmp_path) / "plugins/modules/kn_export.py"
+    module.write_text(module.read_text().replace("def main() -> None:", "def main() -> None:\n    1 / 0"))
+    playbook = play_of(tmp_path, {"knops.knative.kn_export": {"api_key": "{{ 'hunter' ~ 2 }}"}})
+
+    output = run(tmp_path, "ansible-playbook", playbook, fails=True)
+
+    assert "Module failed: ZeroDivisionError" in output
+    assert "Traceback" not in output
+    assert "hunter2" not in output
+
+
 def test_a_module_that_cannot_start_in_place_is_packed(tmp_path):
     starter = copy_collection(tmp_path) / "plugins/modules/_in_place.py"
-    # As if Ansible laid out a packed module in another way.
-    starter.write_text(starter.read_text().replace("str(__package__)", "'elsewhere'"))
+    # As if Ansible's own module_utils needed something that only its packing provides.
+    starter.write_text(starter.read_text().replace("= [folder]", "= []"))
     playbook = play_of(tmp_path, {"knops.knative.kn_export": {"namespace_": "shop"}})
 
     output = run(tmp_path, "ansible-playbook", playbook, "-vvv", fails=True)
