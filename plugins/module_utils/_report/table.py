@@ -84,7 +84,7 @@ def _folded(skipped: list[Object]) -> list[str]:
     """A run that is stopped skips everything for one reason, which is then given once."""
     alike = defaultdict(list)
     for entry in skipped:
-        alike[_reason(entry).removeprefix(f"{title(entry)}: ")].append(entry)
+        alike[entry["message"]].append(entry)
     return [
         _reason(same[0]) if len(same) == 1 else f"{some(map(title, same), _NAMED)}: {why}"
         for why, same in alike.items()

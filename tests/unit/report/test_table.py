@@ -2,7 +2,9 @@
 import re
 
 from ansible_collections.knops.knative.plugins.module_utils._report.table import table
+from ansible_collections.knops.knative.plugins.module_utils._restore.plan.results import not_started
 
+from tests.fixtures.images import workload
 from tests.unit.report.results import OBJECTS, fleet, result, service
 
 
@@ -84,9 +86,10 @@ def test_a_preview_claims_no_deed():
 
 
 def test_what_a_stopped_run_skipped_does_not_crowd_out_its_reason():
-    skipped = [service(f"app{number}", "skipped", message="not started.") for number in range(30)]
+    stopped = [not_started(workload(f"app{number}", ("app:1", None)), "the run was stopped") for number in range(30)]
+    skipped = [service(each.key.name, "skipped", message=each.message) for each in stopped]
     assert table(result(*skipped, failed=True, msg="Rights are missing."))[31:-1] == [
-        "shop/app0, shop/app1, shop/app10 and 27 more: not started.",
+        "shop/app0, shop/app1, shop/app10 and 27 more: not started, since the run was stopped.",
         "Rights are missing.",
     ]
 

@@ -160,9 +160,9 @@ def _restore_object(plan: ImportPlan, run: Run, obj: ObjectPlan, step_aside: Cal
     follows_a_service = any(key in plan.services for key in needs)
     why = None if follows_a_service and not run.stop.is_set() else _why_not_start(plan, run)
     if why:
-        tally.record(ObjectResult(obj.key, Outcome.SKIPPED, f"{obj.key}: not started, since {why}."))
+        tally.record(ObjectResult(obj.key, Outcome.SKIPPED, f"not started, since {why}."))
     elif lost:
-        tally.record(ObjectResult(obj.key, Outcome.SKIPPED, f"{obj.key}: {lost[0]} was not restored."))
+        tally.record(ObjectResult(obj.key, Outcome.SKIPPED, f"{lost[0]} was not restored."))
     else:
         if waits.is_awaited(plan, obj.key):
             step_aside()

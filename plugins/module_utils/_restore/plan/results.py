@@ -32,6 +32,7 @@ _OUTCOMES = {
 class ServiceResult:
     workload: Workload
     outcome: Outcome
+    # A failure names its Service, for the run's message. What is skipped for one reason shares a line of the table.
     message: str
     url: str = ""
     renamed: dict[str, str] = field(default_factory=dict)
@@ -60,7 +61,7 @@ Result = ServiceResult | ObjectResult
 def left_out(plan: ImportPlan) -> Iterator[Result]:
     """One result for each workload and object that the plan does not restore."""
     for workload, why in plan.wanted.skipped:
-        yield ServiceResult(workload, Outcome.SKIPPED, f"{workload.title}: {why}", warnings=[f"skipped: {why}"])
+        yield ServiceResult(workload, Outcome.SKIPPED, why, warnings=[f"skipped: {why}"])
     if plan.settings.state is State.ABSENT:
         return
     problems: dict[Key | None, list[Problem]] = defaultdict(list)
@@ -76,7 +77,7 @@ def left_out(plan: ImportPlan) -> Iterator[Result]:
         if own := problems.get(key):
             yield ObjectResult(key, _OUTCOMES[own[0].effect], " ".join(map(str, own)))
         elif key not in plan.objects:
-            yield ObjectResult(key, Outcome.SKIPPED, f"{key}: no Service that it belongs with is restored.")
+            yield ObjectResult(key, Outcome.SKIPPED, "no Service that it belongs with is restored.")
 
 
 def planned(plan: ImportPlan) -> Iterator[Result]:
@@ -90,7 +91,7 @@ def unreached(plan: ImportPlan) -> Iterator[Result]:
     """What the run reports of all that it has not come to."""
     why = "the run was stopped"
     yield from (not_started(service.source, why) for service in plan.services.values())
-    yield from (ObjectResult(key, Outcome.SKIPPED, f"{key}: not started, since {why}.") for key in plan.objects)
+    yield from (ObjectResult(key, Outcome.SKIPPED, f"not started, since {why}.") for key in plan.objects)
 
 
 def of_new_namespace(name: str) -> ObjectResult:
@@ -98,7 +99,7 @@ def of_new_namespace(name: str) -> ObjectResult:
 
 
 def not_started(workload: Workload, why: str) -> ServiceResult:
-    return ServiceResult(workload, Outcome.SKIPPED, f"{workload.title}: not started, since {why}.")
+    return ServiceResult(workload, Outcome.SKIPPED, f"not started, since {why}.")
 
 
 def failed(workload: Workload, error: KnopsError) -> ServiceResult:

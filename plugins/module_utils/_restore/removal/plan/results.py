@@ -62,7 +62,7 @@ def _not_ours(plan: ImportPlan, removal: RemovalPlan) -> Iterator[Result]:
             yield ServiceResult(workload, Outcome.UNCHANGED, "the target does not have it")
         elif workload.key not in removal.deletions and workload.key not in removal.kept:
             why = f"not deleted, since no import of origin {plan.settings.origin} made it."
-            yield ServiceResult(workload, Outcome.SKIPPED, f"{workload.title}: {why}", warnings=[why])
+            yield ServiceResult(workload, Outcome.SKIPPED, why, warnings=[why])
 
 
 def warnings(removal: RemovalPlan, settings: Settings) -> list[str]:
@@ -73,7 +73,7 @@ def warnings(removal: RemovalPlan, settings: Settings) -> list[str]:
 
 def not_started(removal: RemovalPlan, why: str) -> Iterator[Result]:
     for candidate in removal.deletions.values():
-        yield of(candidate, Outcome.SKIPPED, f"{candidate.title}: not deleted, since {why}.")
+        yield of(candidate, Outcome.SKIPPED, f"not deleted, since {why}.")
 
 
 def as_replaced(result: ServiceResult, old: DeletionCandidate, check_mode: bool) -> ServiceResult:
