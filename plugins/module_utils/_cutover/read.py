@@ -28,7 +28,7 @@ from .plan.sides import SOURCE, TARGET, Side, Sides, stub
 from .run import Run
 
 # Each Revision has a Deployment and two core Services, of which a move needs none.
-_NOT_OF_A_REVISION = f"!{names.KNATIVE}revision"
+_NOT_OF_A_REVISION = f"!{names.REVISION}"
 
 
 class Chosen(NamedTuple):

@@ -27,7 +27,6 @@ _KINDS = {
 _BACKENDS = ("backend", "defaultBackend", "backendRefs")
 _NAMESPACE_LABEL = "kubernetes.io/metadata.name"
 _SERVICE_LABELS = (names.SERVICE, names.CONFIGURATION, names.ROUTE)
-_REVISION_LABEL = names.KNATIVE + "revision"
 
 
 def is_knative_service(ref: Object) -> bool:
@@ -180,7 +179,7 @@ def _moved_label(label: object, value: Any, namespace: str, renaming: Renaming) 
         return value
     if label == _NAMESPACE_LABEL:
         return renaming.namespace(value)
-    if label == _REVISION_LABEL:
+    if label == names.REVISION:
         return renaming.revision(namespace, value)
     return renaming.name(namespace, value) if label in _SERVICE_LABELS else value
 

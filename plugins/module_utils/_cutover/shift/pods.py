@@ -32,7 +32,7 @@ class ForwarderPods:
 
 
 def named(forwarder: str, pods: list[Object]) -> list[Object]:
-    return [pod for pod in pods if label(pod, names.KNATIVE + "revision") == forwarder]
+    return [pod for pod in pods if label(pod, names.REVISION) == forwarder]
 
 
 def has_crashed(pod: Object) -> bool:

@@ -47,8 +47,7 @@ def in_mesh(candidate: Candidate, around: Surroundings, effect: Effect) -> Probl
     pods = [
         pod
         for pod in around.pods
-        if label(pod, names.SERVICE) == candidate.key.name
-        and not shifted.is_forwarder(label(pod, names.KNATIVE + "revision"))
+        if label(pod, names.SERVICE) == candidate.key.name and not shifted.is_forwarder(label(pod, names.REVISION))
     ]
     found = mesh.sign(candidate.revisions, around.namespace, pods)
     # A mesh finds its rules by a pod's labels and ServiceAccount, and a forwarder has neither of the Service's.
@@ -105,4 +104,4 @@ def lacking_policies(
 
 def _pod_labels(meta: Object) -> dict[str, str]:
     """Knative gives a pod these besides the labels of its Revision."""
-    return {"app": meta["name"], names.KNATIVE + "revision": meta["name"], **(meta.get("labels") or {})}
+    return {"app": meta["name"], names.REVISION: meta["name"], **(meta.get("labels") or {})}

@@ -152,7 +152,7 @@ class Requests:
         return self._through_proxy(namespace, names.child_name(name, "-private"), check, {})
 
     def _list_pods(self, namespace: str, revision: str) -> list[Object]:
-        return self._target.cluster.listing(api.POD, namespace, selector=f"{names.KNATIVE}revision={revision}")[0]
+        return self._target.cluster.listing(api.POD, namespace, selector=f"{names.REVISION}={revision}")[0]
 
     def _through_proxy(
         self, namespace: str, service: str, check: RequestCheck, steering: dict[str, str]

@@ -20,8 +20,6 @@ from ..plan.import_plan import ImportPlan
 from ..services.plan.service_plan import ServicePlan
 from ..target.target import Target
 
-_OF_REVISION = names.KNATIVE + "revision"
-
 
 def problems(plan: ImportPlan, target: Target) -> Iterator[Problem]:
     absent = plan.target.absent_namespaces
@@ -45,7 +43,7 @@ def _is_in_the_way(plan: ServicePlan, kind: Kind, obj: Object) -> bool:
     if kind == api.ENDPOINTS and (name.endswith("-private") or not _is_knatives(obj)):
         return False
     # A long name is shortened with a hash, and then the label tells.
-    if label(obj, _OF_REVISION) in revisions or any(name == rev + end for rev in revisions for end in endings):
+    if label(obj, names.REVISION) in revisions or any(name == rev + end for rev in revisions for end in endings):
         return True
     if not is_of_routes or not plan.is_service or plan.parts.route:
         return False
@@ -55,7 +53,7 @@ def _is_in_the_way(plan: ServicePlan, kind: Kind, obj: Object) -> bool:
 
 
 def _is_knatives(obj: Object) -> bool:
-    return bool(label(obj, _OF_REVISION) or label(obj, names.ROUTE))
+    return bool(label(obj, names.REVISION) or label(obj, names.ROUTE))
 
 
 def _problem(plan: ServicePlan, found: list[tuple[Kind, Object]], target: Target) -> Problem:

@@ -100,7 +100,7 @@ def _is_rolled_out(plan: ImportPlan, run: Run, key: Key, mark: str) -> bool:
     def deployments() -> list[Object]:
         if key.kind != "Revision":
             return list(filter(None, [cluster.get(api.DEPLOYMENT, key.namespace, key.name)]))
-        return cluster.listing(api.DEPLOYMENT, key.namespace, selector=f"{names.KNATIVE}revision={key.name}")[0]
+        return cluster.listing(api.DEPLOYMENT, key.namespace, selector=f"{names.REVISION}={key.name}")[0]
 
     def is_done() -> bool:
         return all(_runs_only(obj, mark) for obj in if_allowed(deployments) or [] if dig(obj, "status", "replicas"))

@@ -96,7 +96,7 @@ def _owner_uids(obj: Object) -> list[str]:
 
 def _is_knatives(obj: Object) -> bool:
     """Says whether one of Knative's controllers made the object, as it does a Revision's Deployment."""
-    if label(obj, names.KNATIVE + "revision"):
+    if label(obj, names.REVISION):
         return True
     owner = controller(obj) or {}
     group = str(owner.get("apiVersion")).rpartition("/")[0]
