@@ -54,7 +54,9 @@ def namespaces(fleet):
 def fill(source, fleet, image):
     """Deploy the fleet, unless an earlier run has left it there."""
     found = snapshots(source, fleet)
-    if all(m in found and ready(found[m].service) and len(found[m].revisions) == m.deploys for m in fleet):
+    is_whole = all(m in found and ready(found[m].service) and len(found[m].revisions) == m.deploys for m in fleet)
+    # A run that does not keep its fleet ends before the namespaces do.
+    if is_whole and all(_is_active(source, namespace) for namespace in namespaces(fleet)):
         return
     clear(source, fleet)
     for namespace in namespaces(fleet):
@@ -69,6 +71,11 @@ def fill(source, fleet, image):
         due = [member for member in fleet if member.deploys >= number]
         side_by_side(deploy, due)
         wait_ready(source, "Service", due)
+
+
+def _is_active(cluster, namespace):
+    found = cluster.get("Namespace", None, namespace)
+    return bool(found) and found["status"]["phase"] == "Active"
 
 
 def snapshots(cluster, fleet):
