@@ -16,7 +16,7 @@ def play(meter, name, fleet, may_fail=False, clone=playbook.ROOT, env=None, **va
 
 def both(meter, name, fleet, **more):
     sides = {"migrate_source_kubeconfig": meter.source.kubeconfig, "migrate_target_kubeconfig": meter.target.kubeconfig}
-    play(meter, name, fleet, **sides, **more)
+    play(meter, name, fleet, **sides | more)
 
 
 def migrate(meter, bench, fleet, **more):

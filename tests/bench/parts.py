@@ -101,6 +101,9 @@ def one(bench, fleet):
         shutil.copy(ROOT / name, bare["clone"])
     ours = {f"{name}, one Service": method for name, method in playbooks.items()}
     ours |= {f"{title}, no bytecode": partial(method, **bare) for title, method in ours.items()}
+    # The proxy's own work counts against us alone, since the ping asks no cluster.
+    direct = {f"migrate_{side}_kubeconfig": getattr(bench, side).kubeconfig for side in ("source", "target")}
+    ours |= {f"{name}, one Service, no proxy": partial(method, **direct) for name, method in playbooks.items()}
     say("the playbooks for one Service")
     runs = bench.take_turns({"ping": methods.ping} | ours, bench.options.rounds, lambda _, m: bench.measure(m, fleet))
     ping = bench.report.add_median("ping", runs.pop("ping"))
