@@ -17,13 +17,12 @@ def scale(bench, models):
     few, many, runs = bench.options.services, bench.options.services * bench.options.scale, {}
     with frozen.frozen_cluster(bench.folder / "scale") as cluster:
         still = replace(bench, source=cluster, target=cluster)
-        # A short run varies more.
-        for size, repeats in ((few, 3), (many, 1)):
+        for size in (few, many):
             say(f"planting {size} Services")
             members = fleets.members(size, "copy")
             frozen.plant(cluster, members, originals)
             _mend_records(cluster, members, bench.folder / f"planted-{size}.yaml")
-            for task, run in _reading_tasks(still, members, repeats):
+            for task, run in _reading_tasks(still, members):
                 runs.setdefault(task, []).append(bench.report.add(f"{task}, {size} copies", run))
     for task, (small, large) in runs.items():
         bench.report.fact(f"{task}: {many} against {few}", large.seconds / small.seconds)
@@ -37,7 +36,7 @@ def _mend_records(cluster, members, backup):
     modules.succeed("kn_import", kubeconfig=cluster.kubeconfig, src=backup)
 
 
-def _reading_tasks(bench, members, repeats):
+def _reading_tasks(bench, members):
     """(task, its median run), by the module's own time."""
     backup, edited = (bench.folder / f"{name}-{len(members)}.yaml" for name in ("copies", "edited"))
     namespaces = fleets.namespaces(members)
@@ -57,7 +56,7 @@ def _reading_tasks(bench, members, repeats):
             label_all = {"merge": {"metadata": {"labels": {"edited": "yes"}}}}
             modules.succeed("kn_convert", src=backup, dest=edited, patches=[label_all])
         runs = []
-        for _ in range(repeats):
+        for _ in range(bench.options.rounds):
             if module == "kn_export":
                 backup.unlink(missing_ok=True)
             with Meter(bench, len(members)) as meter:

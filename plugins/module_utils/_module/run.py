@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -24,6 +25,8 @@ class Call:
 
 def outcome(task: Callable[[Call], Object], call: Call) -> Object:
     """The task's result. A failure has "failed" and "msg"; either may have "warnings"."""
+    # Most of what a task reads stays to its end. At Python's own pace, looking it over is a quarter of a large run.
+    gc.set_threshold(50_000)
     with notices.collecting(call.params.get("progress_file")) as told:
         try:
             result = task(call)
