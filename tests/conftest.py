@@ -12,6 +12,7 @@ import pytest
 pytest.register_assert_rewrite("tests.support")
 
 from tests.cluster import crds  # noqa: E402
+from tests.cluster.api import Api  # noqa: E402
 from tests.cluster.registry import Registry  # noqa: E402
 from tests.support import shared_pair  # noqa: E402
 from tests.support.knative import Cluster  # noqa: E402
@@ -137,7 +138,9 @@ def recorder(target, namespace):
 def proxy(tmp_path):
     """proxy(cluster or kubeconfig, **options): a running Proxy."""
     with ExitStack() as stack:
-        yield lambda to, **options: stack.enter_context(Proxy(getattr(to, "kubeconfig", to), tmp_path, **options))
+        yield lambda to, **options: stack.enter_context(
+            Proxy(to if isinstance(to, Api) else Api(to), tmp_path, **options)
+        )
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import time
 from contextlib import ExitStack
 from dataclasses import dataclass
 
+from tests.cluster.api import Api
 from tests.support import playbook
 from tests.support.proxy import Proxy
 
@@ -45,7 +46,7 @@ class Meter(ExitStack):
         self.run, self.folder, self._ended = Run(services), bench.folder, None
         latency = bench.options.latency / 1000
         self.source, self.target = (
-            self.enter_context(Proxy(cluster.kubeconfig, bench.folder, latency=latency, tunnels=True))
+            self.enter_context(Proxy(Api(cluster.kubeconfig), bench.folder, latency=latency, tunnels=True))
             for cluster in (bench.source, bench.target)
         )
         self.began = time.monotonic()

@@ -1,9 +1,26 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 
 import pytest
+from ansible_collections.knops.knative.plugins.module_utils._cluster.transport import Transport
 
 from tests.cluster import crds
 from tests.support.move import Move, thing
+
+
+@pytest.fixture(autouse=True)
+def quick_handshakes(monkeypatch):
+    """Each run opens dozens of connections, and OpenSSL may be set to prefer P-384, at many times the cost of P-256.
+
+    tests/connections and the playbooks leave the choice to OpenSSL.
+    """
+    usual = Transport._tls
+
+    def with_p256(transport, certificate):
+        tls = usual(transport, certificate)
+        tls.set_ecdh_curve("prime256v1")
+        return tls
+
+    monkeypatch.setattr(Transport, "_tls", with_p256)
 
 
 @pytest.fixture

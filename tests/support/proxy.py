@@ -18,7 +18,6 @@ from urllib.parse import parse_qsl
 import trustme
 import urllib3
 
-from tests.cluster.api import Api
 from tests.cluster.control_plane import encoded, write_kubeconfig
 from tests.support import faults
 from tests.support.tenant import current
@@ -60,6 +59,7 @@ class Request:
 class Proxy:
     """Use as a context manager, and give `.kubeconfig` to the client. All attributes may be changed on the way.
 
+    upstream:     the Api to pass requests to. Its open connections save each proxy the handshakes.
     latency:      seconds added to each request.
     tunnels:      whether port-forwards pass. Without them, a client asks pods through the API server's proxy.
     failure_rate: the share of requests that meet one of `kinds` of fault, drawn with the seed.
@@ -68,10 +68,10 @@ class Proxy:
     instead:      likewise, but it may return the (status, headers, body) that the client gets instead.
     """
 
-    def __init__(self, kubeconfig, folder, *, latency=0, tunnels=False, failure_rate=0, kinds=faults.ALL, seed=0):
+    def __init__(self, upstream, folder, *, latency=0, tunnels=False, failure_rate=0, kinds=faults.ALL, seed=0):
         self.latency, self.tunnels, self.failure_rate, self.kinds = latency, tunnels, failure_rate, kinds
         self.before = self.after = self.instead = lambda request: None
-        self.upstream = Api(kubeconfig)
+        self.upstream = upstream
         self._random = random.Random(seed)
         self._lock = threading.Lock()
         self._errors = []
@@ -85,7 +85,7 @@ class Proxy:
         }
         name = f"proxy-{secrets.token_hex(4)}"
         path = Path(folder) / f"{name}.kubeconfig"
-        self.kubeconfig = str(write_kubeconfig(path, name, cluster, current(kubeconfig, "user")))
+        self.kubeconfig = str(write_kubeconfig(path, name, cluster, current(upstream.kubeconfig, "user")))
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()

@@ -58,7 +58,7 @@ def originals(source, module_namespace, cluster_settings, request):
 def move(target, namespace, folder, run):
     """run(kubeconfig, check) restores into the namespace."""
     runs = {}
-    with Proxy(target.kubeconfig, folder) as link, Recorder(target, namespace) as recorder:
+    with Proxy(target, folder) as link, Recorder(target, namespace) as recorder:
         for name in ("preview", "first", "second"):
             link.reset()
             runs[name] = run(link.kubeconfig, name == "preview"), link.writes
@@ -84,7 +84,7 @@ def by_file(source, target, originals, module_namespace, tmp_path_factory):
 @pytest.fixture(scope="module")
 def by_playbook(source, target, originals, tmp_path_factory):
     folder = tmp_path_factory.mktemp("by-playbook")
-    with Proxy(source.kubeconfig, folder) as source_link:
+    with Proxy(source, folder) as source_link:
 
         def run(kubeconfig, check):
             return playbook.succeed(
