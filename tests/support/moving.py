@@ -12,7 +12,7 @@ CRON = "batch/v1/CronJob"
 SERVICES = ("mailer", "stock")
 # The PingSource feeds both Services, one CronJob calls stock, and the other one calls nobody.
 SCHEDULES = {"tick": "PingSource", "restock": CRON, "invoices": CRON}
-TAKEN = {"include": ["all"], "include_kinds": ["CronJob"]}
+TAKEN = {"include": ["all"], "include_kinds": ["CronJob.batch"]}
 
 
 def cron_job(name, env=(), **spec):

@@ -14,7 +14,7 @@ from tests.support.forwarders import shipped
 from tests.support.knative import side_by_side
 from tests.support.move import outcomes, thing
 
-ALL = {"include": ["all"], "include_kinds": ["CronJob"]}
+ALL = {"include": ["all"], "include_kinds": ["CronJob.batch"]}
 CRON, KAFKA, KETTLE = "batch/v1/CronJob", "KafkaSource", "tests.example/v1/Kettle"
 SINK = {"ref": reference("app")}
 
