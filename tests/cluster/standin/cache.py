@@ -11,6 +11,7 @@ import yaml
 
 from tests.cluster.api import VERSIONS, plural
 from tests.cluster.crds import EVENTING_KINDS
+from tests.cluster.settings import STAND_IN
 from tests.cluster.standin.objects import REVISION_UID, ROUTE, SERVING, key_of
 
 # Each kind's API, resource and label selector.
@@ -97,7 +98,7 @@ class Cache:
         if reply.status >= 400:
             raise Refused(reply.status, result["message"])
         # Knowing our own writes before the watch reports them saves passes that could only end in a conflict.
-        if method != "DELETE" and not query and _version(result) > self.versions[kind]:
+        if method != "DELETE" and not query and _version(result) > self.versions[kind] and not self._lag(kind, result):
             self._store(kind, result)
         return result
 
@@ -137,12 +138,20 @@ class Cache:
                         if event.get("type", "ERROR") == "ERROR":
                             break
                         self.versions[kind] = _version(event["object"])
-                        (self._remove if event["type"] == "DELETED" else self._store)(kind, event["object"])
+                        take = self._remove if event["type"] == "DELETED" else self._store
+                        if lag := self._lag(kind, event["object"]):
+                            asyncio.get_running_loop().call_later(lag, take, kind, event["object"])
+                        else:
+                            take(kind, event["object"])
                 await asyncio.sleep(0.2)
                 self._replace(kind, await self._list(kind))
             except aiohttp.ClientError as error:
                 logging.info("watch of %s: %r", kind, error)
                 await asyncio.sleep(1)
+
+    def _lag(self, kind, obj):
+        """The seconds by which a test has asked that this kind's watch be behind, as it can be in a busy cluster."""
+        return float(self.settings(STAND_IN, obj["metadata"].get("namespace")).get(f"{kind}-lag", 0))
 
     def _store(self, kind, obj):
         old = self.get(kind, *key_of(obj))

@@ -70,6 +70,7 @@ HOLD = (
     Step(_pass_gates, in_undo=_nothing),
     Step(waits.for_revisions, in_undo=waits.for_old_latest),
     # 7. The Service gets its Configuration, and traffic moves in one step.
+    Step(waits.for_knative_to_see_service, in_undo=waits.for_knative_to_see_old_service),
     Step(service.release_hold),
     Step(route.adopt),
     Step(configuration.hand_over),

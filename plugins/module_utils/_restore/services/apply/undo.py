@@ -102,7 +102,7 @@ def end_hold_in(writer: ServiceWriter, state: Object) -> list[str]:
     with contextlib.suppress(KnopsError):
         if managers := state.get("managedFields"):
             writer.change(writer.kind, key.name, lambda obj: obj["metadata"].update(managedFields=managers))
-        writer.briefly(waits.UNDO_SECONDS, lambda now: not now.is_not_owned)
+        writer.briefly(waits.UNDO_SECONDS, lambda now: not now.is_not_owned and not now.hold)
     labels = writer.plan.numbering.labels
     names = dict.fromkeys(target["revision"] for target in serving.served)
     relabelled = [name for name in names if name in labels and labels[name] != serving.generation_labels.get(name)]

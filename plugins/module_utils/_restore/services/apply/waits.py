@@ -47,6 +47,21 @@ def for_old_latest(writer: ServiceWriter) -> None:
         writer.briefly(UNDO_SECONDS, lambda parts: not readiness.latest(writer.plan, parts))
 
 
+def for_knative_to_see_service(writer: ServiceWriter) -> None:
+    """From a cache that is behind, Knative would put the Service's earlier spec on the Configuration and the Route."""
+    writer.until(lambda parts: None if _service_is_seen(writer, parts) else "Knative to see the Service's new spec")
+
+
+def for_knative_to_see_old_service(writer: ServiceWriter) -> None:
+    """In an undo, which must end even if Knative's controller is down. That then starts with a fresh cache."""
+    writer.briefly(UNDO_SECONDS, lambda parts: _service_is_seen(writer, parts))
+
+
+def _service_is_seen(writer: ServiceWriter, parts: ServiceParts) -> bool:
+    has_earlier_spec = writer.plan.parts.service is not None
+    return not has_earlier_spec or bool(parts.service and is_current(parts.service))
+
+
 def check_unchanged(writer: ServiceWriter, parts: ServiceParts) -> None:
     plan = writer.plan
     if parts.hold not in (None, writer.mark):
@@ -78,7 +93,8 @@ def for_adoption(writer: ServiceWriter) -> None:
         check_unchanged(writer, parts)
         # Right after the adoption the Service still says NotOwned, as if that were current.
         whole = not writer.plan.is_service or (controls(parts.service, parts.configuration) and not parts.is_not_owned)
-        return None if whole else "the Service to take its Configuration"
+        # From a cache that is behind, Knative copies the Service's mark to the Configuration for a moment.
+        return None if whole and not parts.hold else "the Service to take its Configuration"
 
     writer.until(awaited, idle=True)
 
