@@ -370,6 +370,9 @@ releases:
           the export no longer looks for.
         - A backup or a migration during a gradual rollout has the Revision that still
           serves, and warns that it skips the rest.
+        - A re-sync that failed, or a release of a hold, could move traffic to other
+          code where Knative's watch of Services was behind. A hold now ends only once
+          Knative has seen the Service's spec.
         - A cut-over that is resumed takes each Service through each step that it
           has not passed.
         - A Service that ``on_conflict=replace`` has deleted comes back where Kubernetes'

@@ -9,20 +9,15 @@ from tests.support.knative import LATEST, to
 
 
 @pytest.fixture(params=["Service", "Configuration", "Revision", "Route"])
-def behind(request, source, target, namespace, move):
-    """The Service serves at the target, whose controllers then learn of each change of one kind a second late."""
+def behind(request, target, namespace):
+    """The target's controllers learn of each change of one kind a second late."""
     if not has_stand_in(target):
         pytest.skip("NOT TESTED: a watch that is behind. Only the stand-in can be asked for one.")
-    source.deploy(namespace, "app", "dev.local/app:1")
-    move.run()
     with changed(target, namespace, STAND_IN, {f"{request.param}-lag": "1"}):
         yield
 
 
-def test_an_undo_a_release_and_a_resync_each_serve_only_what_they_should(source, target, namespace, move, behind):
-    old = target.snapshot(namespace, "app")
-    source.deploy(namespace, "app", "dev.local/new:2", traffic=[to(LATEST, 100, "new")])
-
+def test_each_end_of_a_hold_serves_only_what_it_should(source, target, namespace, move, behind):
     def look():
         """As the run has left it, and once Knative has caught up."""
         left = target.snapshot(namespace, "app")
@@ -35,6 +30,12 @@ def test_an_undo_a_release_and_a_resync_each_serve_only_what_they_should(source,
         if "/services/" in request.path and any(path.endswith("hold") for path in removed):
             move.link.cut_from(0, faults.FORBIDDEN)
 
+    source.deploy(namespace, "app", "dev.local/app:1")
+    source.deploy(namespace, "app", "dev.local/app:2")
+    move.run()
+    old = look()
+    source.deploy(namespace, "app", "dev.local/new:3", traffic=[to(LATEST, 100, "new")])
+
     assert "its old traffic back" in move.fail(image_map={"dev.local/new": "dev.local/broken"})["msg"]
     assert judge.faults(old, look(), recorder=move.recorder) == {}
 
@@ -44,7 +45,7 @@ def test_an_undo_a_release_and_a_resync_each_serve_only_what_they_should(source,
     move.link.reset()
     move.link.after = lambda _request: None
     modules.succeed("kn_import", kubeconfig=target.kubeconfig, namespaces=[namespace], release_holds=True)
-    assert judge.state_faults(look(), [("dev.local/app:1", 100)]) == []
+    assert judge.state_faults(look(), [("dev.local/app:2", 100)]) == []
     assert move.recorder.splits("app") == [old.split]
 
     move.run(on_target_changed="overwrite")

@@ -49,7 +49,7 @@ def for_old_latest(writer: ServiceWriter) -> None:
 
 def for_knative_to_see_service(writer: ServiceWriter) -> None:
     """From a cache that is behind, Knative would put the Service's earlier spec on the Configuration and the Route."""
-    writer.until(lambda parts: None if _service_is_seen(writer, parts) else "Knative to see the Service's new spec")
+    writer.until(lambda parts: None if _service_is_seen(writer, parts) else "Knative to see the Service", idle=True)
 
 
 def for_knative_to_see_old_service(writer: ServiceWriter) -> None:
@@ -58,8 +58,7 @@ def for_knative_to_see_old_service(writer: ServiceWriter) -> None:
 
 
 def _service_is_seen(writer: ServiceWriter, parts: ServiceParts) -> bool:
-    has_earlier_spec = writer.plan.parts.service is not None
-    return not has_earlier_spec or bool(parts.service and is_current(parts.service))
+    return not writer.plan.is_service or bool(parts.service and is_current(parts.service))
 
 
 def check_unchanged(writer: ServiceWriter, parts: ServiceParts) -> None:
