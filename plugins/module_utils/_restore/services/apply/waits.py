@@ -92,10 +92,14 @@ def for_adoption(writer: ServiceWriter) -> None:
         check_unchanged(writer, parts)
         # Right after the adoption the Service still says NotOwned, as if that were current.
         whole = not writer.plan.is_service or (controls(parts.service, parts.configuration) and not parts.is_not_owned)
-        # From a cache that is behind, Knative copies the Service's mark to the Configuration for a moment.
-        return None if whole and not parts.hold else "the Service to take its Configuration"
+        return _copied_mark(parts) if whole else "the Service to take its Configuration"
 
     writer.until(awaited, idle=True)
+
+
+def _copied_mark(parts: ServiceParts) -> str | None:
+    """From a cache that is behind, Knative copies the Service's mark to the adopted Configuration for a moment."""
+    return "Knative to see that the hold has ended" if parts.hold else None
 
 
 def for_route(writer: ServiceWriter) -> None:
@@ -105,7 +109,7 @@ def for_route(writer: ServiceWriter) -> None:
         check_unchanged(writer, parts)
         if traffic_differs(plan.workload, parts.of_kind(plan.workload.kind) or {}):
             raise KnopsError("somebody else changed its traffic while it was restored", "Run again")
-        return ready.awaited(writer, parts) or readiness.route(plan, parts)
+        return ready.awaited(writer, parts) or readiness.route(plan, parts) or _copied_mark(parts)
 
     try:
         parts = writer.until(awaited, idle=True)
