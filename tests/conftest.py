@@ -1,5 +1,6 @@
 """Fixtures for tests that need clusters. docs/contributing.md describes them."""
 
+import functools
 import gc
 import os
 import secrets
@@ -137,10 +138,14 @@ def recorder(target, namespace):
 @pytest.fixture
 def proxy(tmp_path):
     """proxy(cluster or kubeconfig, **options): a running Proxy."""
+    # For this test alone: the server closes a connection that has long been idle, perhaps just as it is used again.
+    upstream = functools.cache(Api)
+
+    def start(to, **options):
+        return stack.enter_context(Proxy(upstream(getattr(to, "kubeconfig", to)), tmp_path, **options))
+
     with ExitStack() as stack:
-        yield lambda to, **options: stack.enter_context(
-            Proxy(to if isinstance(to, Api) else Api(to), tmp_path, **options)
-        )
+        yield start
 
 
 @pytest.fixture

@@ -96,7 +96,8 @@ def one(bench, fleet):
     bench.measure(methods.migrate, fleet)
     playbooks = {"backup.yml": methods.backup, "migrate.yml": methods.migrate, "verify.yml": methods.verify}
     # A copy has no bytecode, and never gets any. That of Python's own packages stays.
-    bare = {"clone": copy_collection(bench.folder / "bare").parents[3], "env": {"PYTHONDONTWRITEBYTECODE": "1"}}
+    clone = copy_collection(bench.folder / "bare", bytecode=False).parents[3]
+    bare = {"clone": clone, "env": {"PYTHONDONTWRITEBYTECODE": "1"}}
     for name in playbooks:
         shutil.copy(ROOT / name, bare["clone"])
     ours = {f"{name}, one Service": method for name, method in playbooks.items()}

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 
+import threading
+
 import pytest
 from ansible_collections.knops.knative.plugins.module_utils._cluster.transport import Transport
 
@@ -8,19 +10,24 @@ from tests.support.move import Move, thing
 
 
 @pytest.fixture(autouse=True)
-def quick_handshakes(monkeypatch):
-    """Each run opens dozens of connections, and OpenSSL may be set to prefer P-384, at many times the cost of P-256.
+def shared_connections(monkeypatch):
+    """The runs of one test use each other's open connections, since each would shake hands dozens of times.
 
-    tests/connections and the playbooks leave the choice to OpenSSL.
+    tests/connections and the playbooks judge how the collection connects.
     """
-    usual = Transport._tls
+    managers, lock = {}, threading.Lock()
 
-    def with_p256(transport, certificate):
-        tls = usual(transport, certificate)
-        tls.set_ecdh_curve("prime256v1")
-        return tls
+    def shared(transport, certificate):
+        way = repr(transport._context.cluster), transport._proxy, certificate
+        with lock:
+            if way not in managers:
+                managers[way] = transport._new_manager(certificate)
+            return managers[way]
 
-    monkeypatch.setattr(Transport, "_tls", with_p256)
+    monkeypatch.setattr(Transport, "_manager", shared)
+    yield
+    for manager in managers.values():
+        manager.clear()
 
 
 @pytest.fixture

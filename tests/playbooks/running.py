@@ -47,11 +47,13 @@ def environment(folder, **more):
     return kept | {name: str(value) for name, value in (own | more).items()}
 
 
-def copy_collection(folder):
+def copy_collection(folder, bytecode=True):
     """Install the working tree where a playbook in the folder finds it, and return the collection's path."""
     collection = folder / "collections/ansible_collections/knops/knative"
+    # Python writes bytecode under a passing name, as another test may be doing right now.
+    left_out = shutil.ignore_patterns("*.pyc.*" if bytecode else "__pycache__")
     for part in ("meta", "playbooks", "plugins", "roles"):
-        shutil.copytree(ROOT / part, collection / part, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(ROOT / part, collection / part, ignore=left_out)
     return collection
 
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 import pytest
 
-from tests.migration.conftest import quick_handshakes  # noqa: F401
+from tests.migration.conftest import shared_connections  # noqa: F401
 from tests.migration.cutover.conftest import no_pauses  # noqa: F401
 from tests.promises.releases import COMMITS, Release
 

@@ -59,7 +59,7 @@ class Request:
 class Proxy:
     """Use as a context manager, and give `.kubeconfig` to the client. All attributes may be changed on the way.
 
-    upstream:     the Api to pass requests to. Its open connections save each proxy the handshakes.
+    upstream:     the Api to pass requests to. Proxies that share one share its connections.
     latency:      seconds added to each request.
     tunnels:      whether port-forwards pass. Without them, a client asks pods through the API server's proxy.
     failure_rate: the share of requests that meet one of `kinds` of fault, drawn with the seed.

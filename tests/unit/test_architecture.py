@@ -10,6 +10,7 @@ import sys
 import pytest
 from ansible_collections.knops.knative.plugins.module_utils._kinds import KNOWN_KINDS, api
 
+from tests.playbooks.running import copy_collection
 from tests.support.playbook import ROOT
 
 CODE = ROOT / "plugins/module_utils"
@@ -55,14 +56,14 @@ def test_each_problem_has_a_code_that_the_manual_lists():
 
 @pytest.mark.parametrize("feature", FEATURES)
 def test_the_modules_load_without_a_feature(feature, tmp_path):
-    shutil.copytree(ROOT / "plugins", tmp_path / "plugins", ignore=shutil.ignore_patterns("__pycache__"))
-    folder = tmp_path / "plugins/module_utils/_restore"
+    collection = copy_collection(tmp_path)
+    folder = collection / "plugins/module_utils/_restore"
     shutil.rmtree(folder / feature)
     pipeline = (folder / "pipeline.py").read_text()
     line, name = re.search(rf"(from \.{feature}\.feature import (\w+)\n)", pipeline).groups()
     (folder / "pipeline.py").write_text(pipeline.replace(line, "").replace(f"    {name},\n", ""))
 
     script = "from plugins.modules import kn_import, kn_info, kn_verify"
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", script], cwd=collection, capture_output=True, text=True)
 
     assert done.returncode == 0, done.stderr

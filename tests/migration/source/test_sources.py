@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from tests.cluster.api import Api
 from tests.support import histories, judge, modules, playbook
 from tests.support.knative import KNATIVE, ready, side_by_side, split, to, urls
 from tests.support.proxy import Proxy
@@ -58,7 +59,7 @@ def originals(source, module_namespace, cluster_settings, request):
 def move(target, namespace, folder, run):
     """run(kubeconfig, check) restores into the namespace."""
     runs = {}
-    with Proxy(target, folder) as link, Recorder(target, namespace) as recorder:
+    with Proxy(Api(target.kubeconfig), folder) as link, Recorder(target, namespace) as recorder:
         for name in ("preview", "first", "second"):
             link.reset()
             runs[name] = run(link.kubeconfig, name == "preview"), link.writes
@@ -84,7 +85,7 @@ def by_file(source, target, originals, module_namespace, tmp_path_factory):
 @pytest.fixture(scope="module")
 def by_playbook(source, target, originals, tmp_path_factory):
     folder = tmp_path_factory.mktemp("by-playbook")
-    with Proxy(source, folder) as source_link:
+    with Proxy(Api(source.kubeconfig), folder) as source_link:
 
         def run(kubeconfig, check):
             return playbook.succeed(
