@@ -48,6 +48,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "module_namespace" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
+    # The longest go first, so that no core is idle at the end.
+    items.sort(key=lambda item: item.path.parent.name != "runbooks")
 
 
 def pytest_collection_finish():

@@ -7,10 +7,13 @@ from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 from kubernetes import client, config
+from urllib3.util import create_urllib3_context, resolve_cert_reqs
 
 SERVING = "serving.knative.dev/v1"
 RBAC = "rbac.authorization.k8s.io/v1"
 ADMISSION = "admissionregistration.k8s.io/v1"
+# OpenSSL may be set to prefer P-384, which makes a handshake several times as costly.
+CHEAP_CURVE = "prime256v1"
 
 # "Service" is Knative's. Name the core one "v1/Service", and any other kind "GROUP/VERSION/Kind".
 VERSIONS = {
@@ -62,6 +65,20 @@ def until(check, what, timeout=120):
     return value
 
 
+def _use_one_tls_context(pool):
+    """urllib3 would make one for each connection, and read the certificates again."""
+    tls = create_urllib3_context(cert_reqs=resolve_cert_reqs(pool.cert_reqs))
+    tls.set_ecdh_curve(CHEAP_CURVE)
+    if pool.ca_certs:
+        tls.load_verify_locations(pool.ca_certs)
+    else:
+        tls.load_default_certs()
+    if pool.cert_file:
+        tls.load_cert_chain(pool.cert_file, pool.key_file)
+    pool.conn_kw["ssl_context"] = tls
+    pool.ca_certs = pool.cert_file = pool.key_file = None
+
+
 class Api:
     """The current context of a kubeconfig. Pass namespace=None for kinds that have none, or to list in all."""
 
@@ -72,6 +89,8 @@ class Api:
         self._settings.connection_pool_maxsize = 64
         self.server = self._settings.host
         self._pool = client.ApiClient(self._settings).rest_client.pool_manager.connection_from_url(self.server)
+        if self._pool.scheme == "https":
+            _use_one_tls_context(self._pool)
         self._prefix, self._login, self._logged_in_at = urlsplit(self.server).path, {}, -math.inf
 
     def send(self, method, url, body=None, headers=None, stream=False):

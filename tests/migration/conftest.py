@@ -6,6 +6,7 @@ import pytest
 from ansible_collections.knops.knative.plugins.module_utils._cluster.transport import Transport
 
 from tests.cluster import crds
+from tests.cluster.api import CHEAP_CURVE
 from tests.support.move import Move, thing
 
 
@@ -15,7 +16,12 @@ def shared_connections(monkeypatch):
 
     tests/connections and the playbooks judge how the collection connects.
     """
-    managers, lock = {}, threading.Lock()
+    managers, lock, usual_tls = {}, threading.Lock(), Transport._tls
+
+    def cheap_tls(transport, certificate):
+        tls = usual_tls(transport, certificate)
+        tls.set_ecdh_curve(CHEAP_CURVE)
+        return tls
 
     def shared(transport, certificate):
         way = repr(transport._context.cluster), transport._proxy, certificate
@@ -24,6 +30,7 @@ def shared_connections(monkeypatch):
                 managers[way] = transport._new_manager(certificate)
             return managers[way]
 
+    monkeypatch.setattr(Transport, "_tls", cheap_tls)
     monkeypatch.setattr(Transport, "_manager", shared)
     yield
     for manager in managers.values():

@@ -125,7 +125,8 @@ class Proxy:
                 request.fault = self._cut[1]
             elif self._random.random() < self.failure_rate:
                 request.fault = self._random.choice([k for k in faults.possible(request) if k in self.kinds] or [None])
-        time.sleep(self.latency)
+        if self.latency:
+            time.sleep(self.latency)
         request.fault = request.fault or self.call(self.before, request)
         return hooks
 
